@@ -1,0 +1,1 @@
+"""Coverage for AI-agent skills."""

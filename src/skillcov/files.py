@@ -1,0 +1,45 @@
+"""Reading the files that people type, and writing without ever leaving half a file."""
+
+import json
+import os
+from pathlib import Path
+
+from skillcov.errors import UsageError
+
+MAX_TYPED_BYTES = 16 * 2**20
+
+
+def read_text(path: Path, limit: int = MAX_TYPED_BYTES) -> str:
+    """The text of a skill, constraints, cases, labels or settings file, with `\\n` line ends and no BOM."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise UsageError(f"the file is larger than {limit // 2**20} MB", file=path, remedy="Split it.")
+        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise UsageError(f"cannot be read: {error.strerror}", file=path, remedy="Check the path.") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise UsageError("this is not UTF-8 text", file=path, line=line, remedy="Save the file as UTF-8.") from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, creating its folder if need be."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            path.write_bytes(data)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"cannot be written: {error.strerror}", file=path, remedy="Choose another path.") from None

@@ -1,0 +1,60 @@
+"""Making text from traces and skills safe to store, show or send."""
+
+import re
+from functools import cache
+from typing import Any
+
+MASK = "[masked]"
+
+_NAME = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|credential)"
+_START = r"[^\s\"'`,;&\\$<{(\[=]"  # a variable or a placeholder is no secret
+_VALUE = r"[^\s\"'`,;&\\(\[]"
+# In each pattern the last group is the secret.
+_SECRETS = (
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\z))",
+    r"\b((?:sk|rk)[-_](?:live_|test_)?[A-Za-z0-9_-]{20,})",
+    r"\b((?:gh[pousr]_|github_pat_|glpat-|hf_|npm_|pypi-|xox[abeprs]-|gsk_|xai-|ya29\.)[A-Za-z0-9_-]{16,})",
+    r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|AIza[A-Za-z0-9_-]{30,})",
+    r"\b(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
+    r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})",
+    r"(?i:authorization\\?[\"']?\s*[:=]\s*\\?[\"']?(?:basic|token)|\bbearer)\s+([A-Za-z0-9._~+/=-]{12,})",
+    r"://[^\s/:@]*:([^\s/@]{3,})@",
+    r"\bcurl\s[^\n]*?(?:-u|--user)[ =][\"']?[^\s:]+:([^\s\"']{3,})",
+    rf"(?i:{_NAME})\\?[\"']?\s*[:=]\s*\\?[\"']({_START}[^\s\"'\\]{{5,}})",
+    rf"(?:(?i:{_NAME})=|(?i:--{_NAME}) |(?i:password): )({_START}{_VALUE}{{5,}}[(\[]?)",
+    rf"(?i:{_NAME})(?:: | = )({_START}(?:{_VALUE}{{6,}}[0-9]{_VALUE}*|{_VALUE}*[0-9]{_VALUE}{{6,}})[(\[]?)",
+)
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@cache
+def _secret_pattern() -> Any:
+    import re2
+
+    return re2.compile("|".join(f"(?:{pattern})" for pattern in _SECRETS).encode())
+
+
+def mask(text: str) -> str:
+    """`text` with keys, tokens and passwords replaced. The number of lines stays, so that spans still hold."""
+    data = text.encode(errors="replace")
+    parts, done = [], 0
+    for match in _secret_pattern().finditer(data):
+        start, end = match.span(match.lastindex)
+        if data[end - 1] in b"([":  # `token=read_token()` is code
+            continue
+        parts += [data[done:start], MASK.encode(), b"\n" * data.count(b"\n", start, end)]
+        done = end
+    return b"".join([*parts, data[done:]]).decode(errors="replace")
+
+
+def printable(text: str) -> str:
+    """`text` without the characters that a terminal would obey or XML would refuse. Tabs and line ends stay."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def excerpt(text: str, width: int = 160) -> str:
+    """One masked, printable line of at most `width` characters."""
+    # Mask before the last cut: half a secret is no longer recognised.
+    start = text.lstrip()[: width * 4 + 400]
+    line = printable(" ".join(mask(start).split()))
+    return line if len(line) <= width else line[: width - 1] + "…"

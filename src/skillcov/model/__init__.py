@@ -1,0 +1,1 @@
+"""Frozen values that every stage shares. Import them from their modules."""
