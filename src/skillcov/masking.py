@@ -2,9 +2,13 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
+
+from msgspec import Struct, structs
 
 MASK = "[masked]"
+
+_Value = TypeVar("_Value")
 
 _NAME = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|credential)"
 _START = r"[^\s\"'`,;&\\$<{(\[=]"  # a variable or a placeholder is no secret
@@ -24,6 +28,7 @@ _SECRETS = (
     rf"(?:(?i:{_NAME})=|(?i:--{_NAME}) |(?i:password): )({_START}{_VALUE}{{5,}}[(\[]?)",
     rf"(?i:{_NAME})(?:: | = )({_START}(?:{_VALUE}{{6,}}[0-9]{_VALUE}*|{_VALUE}*[0-9]{_VALUE}{{6,}})[(\[]?)",
 )
+_TOO_SHORT = 7  # for any of the patterns
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -45,6 +50,20 @@ def mask(text: str) -> str:
         parts += [data[done:start], MASK.encode(), b"\n" * data.count(b"\n", start, end)]
         done = end
     return b"".join([*parts, data[done:]]).decode(errors="replace")
+
+
+def masked(value: _Value) -> _Value:
+    """A copy of a value of the model with every text in it masked."""
+    result: object = value
+    if isinstance(value, str):
+        result = mask(value) if len(value) > _TOO_SHORT or not value.isascii() else value
+    elif isinstance(value, tuple | list):
+        result = type(value)(map(masked, value))
+    elif isinstance(value, dict):
+        result = {masked(key): masked(item) for key, item in value.items()}
+    elif isinstance(value, Struct):
+        result = type(value)(**{name: masked(item) for name, item in structs.asdict(value).items()})
+    return cast("_Value", result)
 
 
 def printable(text: str) -> str:

@@ -11,6 +11,11 @@ from skillcov.model.trace import Blind, Ending, Problem, Rejection, Run, is_whol
 
 FORMAT = 1
 
+CHECKS = "checks"
+NO_JUDGE = "skillcov"
+"""In `Verdict.judge`: the pair cannot be judged at all, so no model is asked either."""
+OTHER_VERSION = "the rule is not in the version of the skill that ran"
+
 Outcome = Literal["followed", "violated", "not_triggered", "no_evidence", "unjudged"]
 Level = Literal["fully", "mostly", "partially", "minimally", "not"]
 

@@ -1,0 +1,162 @@
+"""Coverage, following and evaluation coverage."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+
+from skillcov.analysis.shares import Share, Tally
+from skillcov.model.results import Outcome, Results, SkillResult, TraceResult, Verdict
+from skillcov.model.skill import Constraint
+
+Standing = Outcome | Literal["never_loaded"]
+
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key", bound=Hashable)
+_STRONGEST_FIRST: tuple[Outcome, ...] = ("violated", "followed", "unjudged", "no_evidence", "not_triggered")
+NO_TEXT = "the skill's text is in neither --skills nor the trace"
+
+
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> defaultdict[_Key, list[_Item]]:
+    groups: defaultdict[_Key, list[_Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+class ConstraintFigures(Struct, frozen=True):
+    constraint: Constraint
+    tally: Tally
+    verdicts: Sequence[Verdict]
+
+    @property
+    def standing(self) -> Standing:
+        """What the runs together say. It is a gap only when no run left it unjudged."""
+        return next((outcome for outcome in _STRONGEST_FIRST if getattr(self.tally, outcome)), "never_loaded")
+
+
+class SkillFigures(Struct, frozen=True):
+    skill: SkillResult
+    runs: int
+    """Traces that loaded it."""
+    constraints: tuple[ConstraintFigures, ...]
+    tally: Tally
+
+    @property
+    def coverage(self) -> Share:
+        standings = Counter(figures.standing for figures in self.constraints)
+        covered = standings["followed"] + standings["violated"]
+        return Share(covered, covered + standings["unjudged"], len(self.constraints))
+
+    @property
+    def denominator(self) -> str:
+        """Whether a person has looked at the constraints that coverage is a share of."""
+        reviewed = sum(constraint.reviewed for constraint in self.skill.constraints)
+        if not self.skill.text:
+            return "no text"
+        if not self.skill.constraints_path:
+            return "extracted" if self.skill.path else "extracted from a trace"
+        marks = "reviewed" if reviewed == len(self.constraints) else f"file, {reviewed or 'none'} reviewed"
+        return f"{marks}, {len(self.skill.stale)} stale" if self.skill.stale else marks
+
+
+class LoadFigures(Struct, frozen=True):
+    """One skill in one trace."""
+
+    trace: TraceResult
+    skill: SkillResult
+    tally: Tally
+    verdicts: Sequence[Verdict]
+
+    @property
+    def shortfall(self) -> str:
+        """Why the record is not enough to judge this load in full. Empty when it is."""
+        if not self.skill.text:
+            return NO_TEXT
+        if not self.skill.constraints:
+            return "the skill has no constraints"
+        return record_gap(self.trace) or ("tool arguments are not recorded" if "arguments" in self.trace.blind else "")
+
+
+class Evaluation(Struct, frozen=True, kw_only=True):
+    """How much of the other figures rests on a real judgement."""
+
+    traces: int
+    unread: int
+    """Files that may hold a run and could not be read."""
+    loaded_nothing: int
+    expected: Share
+    """Expected loads that were observed."""
+    judgeable: Share
+    """Loads with enough record to judge."""
+    judged: Share
+    """Pairs, and cases' expectations, that were decided."""
+    selection: Share
+    """Loads whose choice was judged."""
+    missed_judged: Share
+    """Traces for which it is known what they missed."""
+    load_shortfalls: dict[str, int]
+    pair_shortfalls: dict[str, int]
+    """Counts by reason, the commonest first."""
+
+
+def record_gap(trace: TraceResult) -> str:
+    """Why something may have happened in this run without being on record. Empty when the record is whole."""
+    if trace.whole:
+        return ""
+    reasons = {
+        "crashed": "the run crashed",
+        "cut": "the record stops before the run's end",
+        "interrupted": "the run was interrupted",
+        "damage": "part of the record is lost",
+        "calls": "its tool calls are withheld",
+        "subagents": "a subagent's record is missing",
+    }
+    return next(reason for cause, reason in reasons.items() if cause == trace.ending or cause in trace.blind)
+
+
+def skill_figures(
+    skills: Iterable[SkillResult], traces: Iterable[TraceResult], verdicts: Iterable[Verdict]
+) -> tuple[SkillFigures, ...]:
+    """Figures for each skill over the given traces and their verdicts."""
+    runs = Counter(name for trace in traces for name in trace.loaded)
+    by_skill = grouped(verdicts, lambda verdict: verdict.skill)
+
+    def of(skill: SkillResult) -> SkillFigures:
+        by_id = grouped(by_skill[skill.name], lambda verdict: verdict.constraint)
+        constraints = tuple(ConstraintFigures(c, Tally.of(by_id[c.id]), by_id[c.id]) for c in skill.constraints)
+        return SkillFigures(skill, runs[skill.name], constraints, Tally.of(by_skill[skill.name]))
+
+    return tuple(map(of, skills))
+
+
+def load_figures(results: Results) -> tuple[LoadFigures, ...]:
+    skills = {skill.name: skill for skill in results.skills}
+    by_load = grouped(results.verdicts, lambda verdict: (verdict.trace, verdict.skill))
+    return tuple(
+        LoadFigures(trace, skills[name], Tally.of(by_load[trace.id, name]), by_load[trace.id, name])
+        for trace in results.traces
+        for name in trace.loaded
+    )
+
+
+def evaluation(results: Results, loads: Sequence[LoadFigures], tally: Tally, expected: Share) -> Evaluation:
+    def exactly(count: int, total: int) -> Share:
+        return Share(count, count, total)
+
+    shortfalls = Counter(filter(None, (load.shortfall for load in loads)))
+    reasons = Counter(v.reason for v in results.verdicts if v.verdict in ("unjudged", "no_evidence"))
+    choices = [load.selection for trace in results.traces for load in trace.loads if load.status == "loaded"]
+    return Evaluation(
+        traces=len(results.traces),
+        unread=len({problem.file for problem in results.problems if problem.unread}),
+        loaded_nothing=sum(not trace.loaded for trace in results.traces),
+        expected=expected,
+        judgeable=exactly(len(loads) - shortfalls.total(), len(loads)),
+        judged=tally.judged,
+        selection=exactly(sum(bool(choice and choice.answer != "unjudged") for choice in choices), len(choices)),
+        missed_judged=exactly(sum(not trace.missed_unjudged for trace in results.traces), len(results.traces)),
+        load_shortfalls=dict(shortfalls.most_common()),
+        pair_shortfalls=dict(reasons.most_common()),
+    )

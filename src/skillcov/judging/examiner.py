@@ -1,0 +1,69 @@
+"""The work on one source of traces, which is the same in this process, in a pool and on a cluster."""
+
+from msgspec.structs import replace
+
+from skillcov.cases import CaseMatcher
+from skillcov.errors import UsageError
+from skillcov.judging.job import Job
+from skillcov.loads import LoadFinder
+from skillcov.masking import excerpt, masked
+from skillcov.model.results import FORMAT, Results, SkillResult, TraceResult, Verdict
+from skillcov.model.trace import Problem, Trace
+from skillcov.traces import ReadOptions, Source, read
+from skillcov.version import __version__
+
+EMPTY = Results(format=FORMAT, version=__version__, traces=(), skills=(), verdicts=())
+
+
+class Examiner:
+    def __init__(self, job: Job) -> None:
+        self._options = ReadOptions(load_tools=job.load_tools, loads_only=job.loads_only and not job.cases)
+        self._empty = replace(EMPTY, loads_only=job.loads_only)
+        self._given = {skill.name for skill in job.skills}
+        self._finder = LoadFinder(job.skills)
+        self._matcher = CaseMatcher(job.cases)
+        self._assessor = None
+        if not job.loads_only:
+            from skillcov.judging.assessor import Assessor  # brings in the parsers, which `loads` does without
+
+            self._assessor = Assessor(job)
+
+    def examine(self, source: Source) -> list[Results]:
+        """Parts to be merged. They leave out the given skills, which would be the same in each."""
+        try:
+            reading = read(source, self._options)
+            parts = [self._part(trace) for trace in reading.traces]
+            if reading.problems or reading.passed_over:
+                problems = masked(tuple(reading.problems))
+                parts.append(replace(self._empty, problems=problems, passed_over=reading.passed_over))
+            return parts
+        except UsageError:
+            raise
+        except Exception as error:  # a fault of ours on one file must cost neither the others nor the gate
+            message = f"skillcov failed on this file ({excerpt(repr(error))}). Please report it as a bug."
+            problem = Problem(code="internal-error", file=source.path, message=message, unread=True, named=True)
+            return [replace(self._empty, problems=(problem,))]
+
+    def _part(self, trace: Trace) -> Results:
+        case = self._matcher.match(trace)
+        result = TraceResult(
+            id=trace.id,
+            path=trace.path,
+            format=trace.format,
+            ending=trace.ending,
+            loads=self._finder.find(trace),
+            missed=(),
+            missed_unjudged="only loads were looked at",
+            run=masked(trace.run),
+            blind=tuple(sorted(trace.blind)),
+            case=case.id if case else "",
+            offered=None if trace.catalog is None else tuple(offer.name for offer in trace.catalog),
+            rejected=masked(trace.rejected),
+        )
+        verdicts: list[Verdict] = []
+        if self._assessor:
+            result, verdicts, skills = self._assessor.assess(trace, result)
+        else:
+            skills = [SkillResult(name=masked(n), constraints=()) for n in result.loaded if n not in self._given]
+        result = replace(result, loads=tuple(masked(replace(load, body="")) for load in result.loads))
+        return replace(self._empty, traces=(result,), skills=tuple(skills), verdicts=tuple(verdicts))
