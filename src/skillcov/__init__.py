@@ -1,1 +1,20 @@
-"""Coverage for AI-agent skills."""
+"""Coverage for AI-agent skills: what was loaded, chosen, followed and covered, and how much was really judged."""
+
+from typing import TYPE_CHECKING
+
+from skillcov.errors import UsageError
+from skillcov.version import __version__
+
+if TYPE_CHECKING:
+    from skillcov.api import JudgeOptions, Report, check, check_loads, combine, read_results
+
+__all__ = ["JudgeOptions", "Report", "UsageError", "__version__", "check", "check_loads", "combine", "read_results"]
+
+
+def __getattr__(name: str) -> object:
+    # Late, so that the command and the pytest plugin start without the whole package.
+    if name not in __all__:
+        raise AttributeError(f"module 'skillcov' has no attribute {name!r}")
+    from skillcov import api
+
+    return getattr(api, name)

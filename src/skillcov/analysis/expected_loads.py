@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
-from skillcov.analysis.figures import grouped, record_gap
+from skillcov.analysis.figures import grouped
 from skillcov.analysis.items import GateItem, worst
 from skillcov.analysis.shares import Share, State
 from skillcov.model.case import Case
+from skillcov.model.gaps import absence_doubt, record_gap
 from skillcov.model.results import Results, TraceResult
 from skillcov.skills import plain_name
 
@@ -15,15 +16,6 @@ TRIGGER_PERCENT = 50
 _OPPOSITE: dict[State, State] = {"held": "failed", "failed": "held", "incomplete": "incomplete"}
 
 Finding = tuple[State, str, int]
-
-
-def absence_doubt(trace: TraceResult) -> str:
-    """Why a load could have happened unseen. Empty when an absence is proven."""
-    if "loads" in trace.blind:
-        return f"the {trace.format} format does not record every way to load a skill"
-    if "arguments" in trace.blind and "outputs" in trace.blind:
-        return "the content of its tool calls is withheld"
-    return record_gap(trace)
 
 
 class ExpectedLoads:

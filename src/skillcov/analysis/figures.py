@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from skillcov.analysis.shares import Share, Tally
+from skillcov.model.gaps import record_gap
 from skillcov.model.results import Outcome, Results, SkillResult, TraceResult, Verdict
 from skillcov.model.skill import Constraint
 
@@ -99,21 +100,6 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     load_shortfalls: dict[str, int]
     pair_shortfalls: dict[str, int]
     """Counts by reason, the commonest first."""
-
-
-def record_gap(trace: TraceResult) -> str:
-    """Why something may have happened in this run without being on record. Empty when the record is whole."""
-    if trace.whole:
-        return ""
-    reasons = {
-        "crashed": "the run crashed",
-        "cut": "the record stops before the run's end",
-        "interrupted": "the run was interrupted",
-        "damage": "part of the record is lost",
-        "calls": "its tool calls are withheld",
-        "subagents": "a subagent's record is missing",
-    }
-    return next(reason for cause, reason in reasons.items() if cause == trace.ending or cause in trace.blind)
 
 
 def skill_figures(

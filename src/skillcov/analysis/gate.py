@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skillcov.analysis.expected_loads import absence_doubt
 from skillcov.analysis.items import GateItem, worst
+from skillcov.model.gaps import absence_doubt
 from skillcov.model.results import Gates, Results, TraceResult
 
 INPUT = "input"

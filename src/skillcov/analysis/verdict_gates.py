@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from skillcov.analysis.figures import NO_TEXT, LoadFigures, SkillFigures, record_gap
+from skillcov.analysis.figures import NO_TEXT, LoadFigures, SkillFigures
 from skillcov.analysis.items import GateItem
 from skillcov.analysis.shares import LEVEL_FLOORS, State, Tally
+from skillcov.model.gaps import record_gap
 from skillcov.model.results import Level, Results
 
 

@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from skillcov.masking import excerpt
 from skillcov.model.load import Load
-from skillcov.model.results import Citation, Step, Verdict
+from skillcov.model.results import Citation, Results, Step, Verdict
 from skillcov.model.trace import Action, Delegate, Edit, Event, Execute, Patch, Read, Search, Shell, Trace, Write
 
 SHORT_RUN = 60
@@ -27,6 +29,18 @@ def timeline(trace: Trace, loads: Iterable[Load], verdicts: Iterable[Verdict]) -
         marks = {*near, *requests[:SHORT_RUN], *(load.event for load in loads), len(events) - 1}
         kept = sorted(index for index in marks if 0 <= index < len(events))
     return tuple(_step(index, events[index]) for index in kept)
+
+
+def with_fresh_timelines(results: Results, traces: Iterable[Trace]) -> Results:
+    """After further judging, more events are cited."""
+    verdicts: dict[str, list[Verdict]] = {}
+    for verdict in results.verdicts:
+        verdicts.setdefault(verdict.trace, []).append(verdict)
+    by_id = {result.id: result for result in results.traces}
+    for trace in traces:
+        result = by_id[trace.id]
+        by_id[trace.id] = replace(result, timeline=timeline(trace, result.loads, verdicts.get(trace.id, ())))
+    return replace(results, traces=tuple(by_id.values()))
 
 
 def _step(index: int, event: Event) -> Step:

@@ -1,5 +1,7 @@
 """The work on one source of traces, which is the same in this process, in a pool and on a cluster."""
 
+from datetime import datetime
+
 from msgspec.structs import replace
 
 from skillcov.cases import CaseMatcher
@@ -19,6 +21,7 @@ class Examiner:
     def __init__(self, job: Job) -> None:
         self._options = ReadOptions(load_tools=job.load_tools, loads_only=job.loads_only and not job.cases)
         self._empty = replace(EMPTY, loads_only=job.loads_only)
+        self._since = job.since.astimezone() if job.since else None
         self._given = {skill.name for skill in job.skills}
         self._finder = LoadFinder(job.skills)
         self._matcher = CaseMatcher(job.cases)
@@ -32,7 +35,7 @@ class Examiner:
         """Parts to be merged. They leave out the given skills, which would be the same in each."""
         try:
             reading = read(source, self._options)
-            parts = [self._part(trace) for trace in reading.traces]
+            parts = [self._part(trace) for trace in reading.traces if not self._too_old(trace)]
             if reading.problems or reading.passed_over:
                 problems = masked(tuple(reading.problems))
                 parts.append(replace(self._empty, problems=problems, passed_over=reading.passed_over))
@@ -43,6 +46,12 @@ class Examiner:
             message = f"skillcov failed on this file ({excerpt(repr(error))}). Please report it as a bug."
             problem = Problem(code="internal-error", file=source.path, message=message, unread=True, named=True)
             return [replace(self._empty, problems=(problem,))]
+
+    def _too_old(self, trace: Trace) -> bool:
+        try:
+            return self._since is not None and datetime.fromisoformat(trace.run.started).astimezone() < self._since
+        except (ValueError, OverflowError):  # a run of unknown date is kept
+            return False
 
     def _part(self, trace: Trace) -> Results:
         case = self._matcher.match(trace)

@@ -1,5 +1,6 @@
 """What a worker needs to know in order to examine traces."""
 
+from datetime import datetime
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,3 +18,5 @@ class Job(Struct, frozen=True, kw_only=True):
     cases: tuple[Case, ...] = ()
     load_tools: tuple[str, ...] = ()
     loads_only: bool = False
+    since: datetime | None = None
+    """Runs that are known to have started before this are left out."""

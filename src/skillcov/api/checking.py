@@ -1,0 +1,121 @@
+"""The main job: from traces and skills to a report."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Unpack
+
+from msgspec.structs import replace
+
+from skillcov.analysis.merging import merge
+from skillcov.api.options import Options, Paths, gates_from, paths, refuse_unknown, texts
+from skillcov.api.report import Report, with_calibration
+from skillcov.api.workers import examine_all
+from skillcov.cases import read_cases
+from skillcov.judging.examiner import EMPTY
+from skillcov.judging.job import Job
+from skillcov.llm import JudgeOptions
+from skillcov.masking import masked
+from skillcov.model.results import Results, SkillResult
+from skillcov.model.trace import Trace
+from skillcov.skills import find_skills, project_skills, skill_from_body
+from skillcov.traces import ReadOptions, Source, find, read
+
+
+def check(traces: Paths | None = None, **options: Unpack[Options]) -> Report:
+    """Say what the traces loaded, chose, followed and covered, and hold the gates against it.
+
+    `traces` are files or folders; with None, the local agents' logs of the current project. Raises `UsageError` for
+    a skill, constraints or cases file that cannot be used. A bad trace raises nothing: it is named in the report.
+    """
+    return _check(traces, options, loads_only=False)
+
+
+def check_loads(traces: Paths | None = None, **options: Unpack[Options]) -> Report:
+    """As `check`, but only for what was loaded, and much faster."""
+    return _check(traces, options, loads_only=True)
+
+
+def project_root() -> Path:
+    """The repository that the working folder is in, or else the working folder."""
+    here = Path.cwd()
+    return next((f for f in (here, *here.parents) if (f / ".git").exists() and f != Path.home()), here)
+
+
+def _check(traces: Paths | None, options: Options, *, loads_only: bool) -> Report:
+    refuse_unknown(options, Options.__optional_keys__)
+    gates = gates_from(options)
+    judge = options.get("judge") or ""
+    judge = JudgeOptions(judge=judge) if isinstance(judge, str) else judge
+    job, skills = _job(options, loads_only)
+    since = options.get("since")
+    if traces is None:
+        from skillcov.traces import local_logs
+
+        traces = local_logs(project_root(), since)
+    found = find(texts(traces))
+    start = replace(
+        EMPTY,
+        loads_only=loads_only,
+        gates=gates,
+        skills=skills,
+        cases=masked(job.cases),
+        problems=masked(tuple(found.problems)),
+        passed_over=found.passed_over,
+    )
+    start = with_calibration(start, options.get("calibration"))
+    parts = examine_all(job, found.sources, options.get("workers"), options.get("progress"))
+    results = merge(chain([start], parts))
+    if judge.active and not loads_only:
+        results = _with_model(results, job, found.sources, judge, options)
+    return Report(results)
+
+
+def _job(options: Options, loads_only: bool) -> tuple[Job, tuple[SkillResult, ...]]:
+    skills = find_skills(paths(options.get("skills")) or project_skills(project_root()))
+    cases = options.get("cases")
+    job = Job(
+        skills=skills,
+        constraint_folders=paths(options.get("constraints")),
+        cases=read_cases(Path(cases), [skill.name for skill in skills]) if cases else (),
+        load_tools=texts(options.get("load_tools")),
+        loads_only=loads_only,
+        since=options.get("since"),
+    )
+    if loads_only:
+        return job, tuple(SkillResult(name=s.name, constraints=(), path=s.path, aliases=s.aliases) for s in skills)
+    from skillcov.constraints import constraints_for
+    from skillcov.judging.by_checks import skill_result, with_checks
+
+    rules = {skill.name: with_checks(skill, constraints_for(skill, job.constraint_folders)) for skill in skills}
+    return replace(job, rules=rules), tuple(skill_result(skill, rules[skill.name]) for skill in skills)
+
+
+class _Reread:
+    """The traces once more, one at a time, so that they are never all in memory."""
+
+    def __init__(self, sources: Sequence[Source], job: Job, results: Results) -> None:
+        self._sources = sources
+        self._options = ReadOptions(load_tools=job.load_tools)
+        self._kept = {(trace.id, trace.path) for trace in results.traces}
+
+    def __iter__(self) -> Iterator[Trace]:
+        waiting = set(self._kept)
+        for source in self._sources:
+            for trace in read(source, self._options).traces:
+                if (trace.id, trace.path) in waiting:
+                    waiting.remove((trace.id, trace.path))
+                    yield trace
+
+
+def _with_model(
+    results: Results, job: Job, sources: Sequence[Source], judge: JudgeOptions, options: Options
+) -> Results:
+    from skillcov.judging.evidence import with_fresh_timelines
+    from skillcov.judging.model import judge_with_model
+
+    recovered = {s.name: skill_from_body(s.name, s.text) for s in results.skills if s.text and not s.path}
+    skills = recovered | {skill.name: skill for skill in job.skills}
+    traces = _Reread(sources, job, results)
+    judged = judge_with_model(results, traces, skills, judge, options.get("notify") or (lambda _: None))
+    return with_fresh_timelines(judged, traces)

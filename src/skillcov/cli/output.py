@@ -1,0 +1,68 @@
+"""How a command that makes a report ends, and what it shows on the way."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NoReturn
+
+import click
+
+from skillcov.api import Report
+from skillcov.masking import mask, printable
+from skillcov.reports import terminal
+from skillcov.reports.formats import FORMATS, render
+
+_QUIET_SECONDS = 0.5
+
+
+class Output:
+    """Takes the values of `report_options` out of a command's options."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self._files = {name: options.pop(name) for name in FORMATS}
+        self._tables = options.pop("tables")
+        self._verbose = options.pop("verbose")
+        self._piped = [name for name, file in self._files.items() if file == "-"]
+        if len(self._piped) > 1:
+            raise click.UsageError("Only one report can go to standard output.")
+
+    def finish(self, report: Report) -> NoReturn:
+        """Write each report, print the summary and exit with the gate's status."""
+        try:
+            report.write(**{name: file for name, file in self._files.items() if name not in self._piped})
+        finally:
+            for name in self._piped:
+                click.echo(render(name, report.analysis), nl=False)
+            text = terminal.render(report.analysis, full=self._verbose, tables=self._tables)
+            click.echo(text, err=bool(self._piped))
+        sys.exit(report.status)
+
+
+def notify(message: str) -> None:
+    click.echo(printable(mask(message)), err=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A callback for work done and work in all. A bar shows only on a terminal, and once the work proves long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    started = time.monotonic()
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def advance(done: int, total: int) -> None:
+            if done >= total:
+                stack.close()
+            elif bars:
+                bars[0].update(bars[0].task_ids[0], completed=done)
+            elif time.monotonic() - started > _QUIET_SECONDS:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+                bars[0].add_task(title, total=total, completed=done)
+
+        yield advance

@@ -1,0 +1,1 @@
+"""Ways to show an analysis. They compute nothing."""

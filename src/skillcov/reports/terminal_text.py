@@ -1,0 +1,70 @@
+"""Lines for a terminal, in which text from traces and skills stays text."""
+
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+import click
+
+from skillcov.masking import printable
+
+PIPED_WIDTH = 120
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def place(path: str, line: int = 0) -> str:
+    return f"{path}:{line}" if line else path
+
+
+class Screen:
+    """Collects lines. Unless `full`, prose is cut to the width and lists to a few entries."""
+
+    def __init__(self, *, full: bool) -> None:
+        self.full = full
+        self.shortened = False
+        self.lines: list[str] = []
+        self._width = max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else PIPED_WIDTH
+
+    def heading(self, title: str, colour: str | None = None, note: str = "") -> None:
+        self.lines += ["", click.style(one_line(title), fg=colour, bold=True) + (f"  {one_line(note)}" if note else "")]
+
+    def entry(self, where: str, text: str = "", *, depth: int = 1, tail: str = "") -> None:
+        """`where` is never cut, so that an editor can open it; `tail` is kept too."""
+        where, text, tail = one_line(where), one_line(text), one_line(tail)
+        room = max(self._width - 2 * depth - sum(len(part) + 2 for part in (where, tail) if part), 40)
+        if len(text) > room and not self.full:
+            text = text[: room - 1] + "…"
+        parts = [where and click.style(where, fg="cyan"), text, tail and click.style(tail, dim=True)]
+        self.lines.append("  " * depth + "  ".join(filter(None, parts)))
+
+    def limit(self, most: int) -> int | None:
+        return None if self.full else most
+
+    def more(self, total: int, most: int, noun: str) -> None:
+        if not self.full and total > most:
+            self.shortened = True
+            self.lines.append(click.style(f"  … and {counted(total - most, f'more {noun}')}", dim=True))
+
+    def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, left: Sequence[int] = (0,)) -> None:
+        cells = [list(map(one_line, row)) for row in (header, *rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        lines = [
+            "  ".join(cell.ljust(widths[n]) if n in left else cell.rjust(widths[n]) for n, cell in enumerate(row))
+            for row in cells
+        ]
+        self.lines += ["", click.style(lines[0].rstrip(), bold=True), *map(str.rstrip, lines[1:])]
+
+
+def rule_place(skill_name: str, skill_path: str, file: str, line: int) -> str:
+    """Where a rule stands: in the skill's file where there is one, else by the skill's name."""
+    if not skill_path:
+        return f"{skill_name} (line {line} as loaded)" if line else skill_name
+    return place(str(PurePath(skill_path).parent / file) if file else skill_path, line)
