@@ -1,0 +1,272 @@
+"""What every reader feeds. It applies the harness rules, so that a reader only has to know its format."""
+
+import re
+from typing import Any, Literal
+
+import msgspec
+
+from skillcov.model.trace import Blind, Delegate, Ending, Event, Offer, Problem, Read, Rejection, Run
+from skillcov.traces.harness import catalogs, markers, tools
+from skillcov.traces.harness.attempts import Attempts
+from skillcov.traces.harness.outputs import Status, unwrap
+from skillcov.traces.jsontext import parse
+from skillcov.traces.source import ReadOptions
+
+MAX_ARGUMENT_DEPTH = 100
+
+_LOCAL_OUTPUT = ("<local-command-std", "<bash-stdout>", "<bash-stderr>")
+_INTERRUPTIONS = ("[Request interrupted by user", "<turn_aborted>")
+_INJECTED = (
+    *_LOCAL_OUTPUT,
+    *_INTERRUPTIONS,
+    *("<system-reminder>", "<local-command-caveat>", "<task-notification>", "<bash-input>", "<ide_"),
+    *("# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<skills_instructions>"),
+    *("<subagent_notification>", "<user_shell_command>", "<session_context>", "<state_snapshot>", "<EXTRA_INFO>"),
+    "This session is being continued from a previous conversation",
+)
+
+
+class Builder:
+    """One run. Feed it in order, and set `ending` to `finished` where the record shows the end of a turn."""
+
+    def __init__(self, options: ReadOptions, file: str = "", actor: str = "") -> None:
+        self.options = options
+        self.file, self.actor = file, actor
+        """Those of the events to come."""
+        self.ending: Ending = "cut"
+        """Falls back to `cut` whenever the main agent is asked, speaks or acts."""
+        self.open_ended = False
+        """The format cannot show that a run finished, so a trial's result may say so."""
+        self.session = ""
+        self.unique = False
+        """The main agent's words and calls carry random ids, so they alone identify the run."""
+        self.repeating = False
+        """What comes now may repeat earlier history, and counts only if it is new."""
+        self.run = Run()
+        self.blind: set[Blind] = set()
+        self.problems: list[Problem] = []
+        self.events: list[Event] = []
+        self.attempts = Attempts()
+        self.catalog: dict[str, Offer] | None = None
+        self.rejected: dict[str, Rejection] = {}
+        self.calls: dict[str, Event | None] = {}
+        """By id. None for those that `loads_only` left out."""
+        self.call_count = 0
+        self.record_count = 0
+        """Set by formats whose trial result states how many records there should be."""
+        self.delegations: dict[str, Event] = {}
+        """By id, the calls that started a subagent whose record has not been seen."""
+        self.children: list[tuple[Event | None, Builder]] = []
+        self.deeds: list[object] = []
+        """The main agent's words and calls, from which the trace's id is made."""
+        self.context: list[object] = []
+        """Everything else that tells one run from another."""
+        self._main = actor
+        self._before_command: Ending | None = None
+        self._said: list[str] = []
+        self._heard: set[str] = set()
+        self._repeats: set[str] = set()
+        self._processes: dict[str, Event] = {}
+
+    @property
+    def empty(self) -> bool:
+        return not (self.events or self.deeds or self.context)
+
+    def describe(self, **facts: Any) -> None:
+        """Fill in the fields of `run` that are still empty."""
+        new = {name: value for name, value in facts.items() if value and not getattr(self.run, name)}
+        self.run = msgspec.structs.replace(self.run, **new)
+
+    def user(self, line: int, text: str, *, meta: bool | None = None, source: str = "") -> None:
+        """Text in the user's place. `meta`: whether the harness wrote it, if known. `source`: the call it is for."""
+        if not text or self._is_repeat(text):
+            return
+        self.context.append(text)
+        event = self._add("injected", line, text)
+        role = self.attempts.message(event, meta, source)
+        text = text.lstrip()
+        if role == "command":
+            name, arguments = markers.tag("command-name", text), markers.tag("command-args", text)
+            event.kind, event.text = "user", f"{name} {arguments}".strip()
+            before = self.ending
+            self._reopen()
+            self._before_command = before
+        elif role:
+            self._reopen()
+        elif wrapped := markers.in_message(text):
+            for marked in wrapped:
+                self.attempts.deliver(marked, event, repeated=self.repeating)
+            self.user(line, wrapped[0].request, meta=False)
+            self._reopen()
+        elif meta or text.startswith(_INJECTED):
+            self._notice(text)
+        elif unknown := re.fullmatch(r"Unknown (?:skill|slash command): /?(\S+)", text):
+            self.attempts.refuse(unknown[1], event)
+        else:
+            event.kind = "user" if self.actor == self._main == "" else "injected"
+            if text.startswith("<user_query>"):
+                event.text = markers.tag("user_query", text)
+            self._reopen()
+
+    def assistant(self, line: int, text: str, kind: Literal["assistant", "thinking"] = "assistant") -> None:
+        if self._is_repeat(text):
+            return
+        self._reopen()
+        self.attempts.move_on(self.actor)
+        if text:
+            (self.deeds if kind == "assistant" and self.actor == self._main else self.context).append(text)
+            if not self.options.loads_only:
+                self._add(kind, line, text)
+
+    def system(self, line: int, text: str) -> None:
+        if text and not self._is_repeat(text):
+            self.context.append(text)
+            event = self._add("system", line, text)
+            self.offer(catalogs.catalog_in(text))
+            for marked in markers.in_system_prompt(text):
+                self.attempts.deliver(marked, event, repeated=True)
+
+    def note(self, kind: Literal["injected", "compaction", "error"], line: int, text: str = "") -> Event:
+        """An event in which no marker counts."""
+        self.context.append(text)
+        if kind == "error":
+            self.warning(text)
+        return self._add(kind, line, text)
+
+    def warning(self, text: str) -> None:
+        """A harness's own warning, which may say that it refused a skill at start-up."""
+        self.rejected.update((rejection.name, rejection) for rejection in catalogs.rejections_in(text))
+
+    def skill(self, line: int, marked: markers.Marked, *, repeated: bool = False) -> None:
+        """A skill that the format records in fields of its own. `repeated`: it counts only if not yet loaded."""
+        self.attempts.deliver(marked, self.note("injected", line, marked.body), repeated=repeated)
+
+    def offer(self, offers: list[Offer] | None) -> None:
+        if offers is not None:
+            self.catalog = catalog = self.catalog or {}
+            for offer in offers:
+                if offer.description or offer.name not in catalog:
+                    catalog[offer.name] = offer
+
+    def call(self, line: int, call_id: str, tool: str, arguments: object) -> Event | None:
+        """A tool call. `arguments` are an object, its JSON, a free-form input, or None when they are withheld."""
+        if self.repeating and call_id in self.calls:
+            if (known := self.calls[call_id]) is None or known.status != "unanswered":
+                self._repeats.add(call_id)
+            return None
+        self._reopen()
+        self.call_count += 1
+        given = self._arguments(arguments)
+        (self.deeds if self.actor == self._main else self.context).append((call_id, tool, given))
+        kind = tools.kind_of(tool)
+        if given and self.options.loads_only and not tools.may_bring_a_skill(kind, given):
+            self.calls[call_id] = None
+            return None
+        self.calls[call_id] = event = self._add("call", line, "")
+        event.tool, event.arguments = tool, given
+        if keys := markers.name_arguments(tool, self.options.load_tools):
+            if (name := markers.requested(given or {}, keys)) is not None:
+                self.attempts.call(call_id, name, event)
+        elif given and tool == "exec" and "input" in given:
+            self._script(event, str(given["input"]))
+        elif given:
+            event.actions = tools.actions_of(tool, given, self.run.cwd)
+        if kind == "delegate" and (event.actions or given is None):
+            self.delegations[call_id] = event
+        return event
+
+    def result(self, line: int, call_id: str, text: str, status: Status = "unknown") -> Event | None:
+        """A call's output. `status` is what the format's own flag says, if it has one."""
+        if self._repeats and call_id in self._repeats:
+            self._repeats.remove(call_id)
+            return None
+        if call_id not in self.calls:  # the history that held its call was dropped
+            self.blind.add("damage")
+            self.call(line, call_id, "Skill" if text.startswith("Launching skill: ") else "", {})
+        (self.deeds if self.actor == self._main else self.context).append((text, status))
+        if (event := self.calls[call_id]) is None:
+            return None
+        output = unwrap(text, status, tools.kind_of(event.tool))
+        event.text, event.status, event.truncated = output.text, output.status, output.truncated
+        if output.first_line and len(event.actions) == 1 and isinstance(read := event.actions[0], Read):
+            event.actions = (Read(read.path, output.first_line, read.line_count),)
+        if output.process:
+            self._processes.setdefault(output.process, event)
+        elif event.tool == "write_stdin" and output.status in ("ok", "error"):
+            started = self._processes.pop(str((event.arguments or {}).get("session_id")), event)
+            started.status = output.status
+        if output.status == "denied" or (output.status == "error" and len(text) < 300 and "not found" in text):
+            self.delegations.pop(call_id, None)
+        if self.attempts.answer(call_id, event):
+            if "(forked execution" in text[:200]:
+                self.delegations[call_id] = event
+        elif event.tool.endswith("list_skills"):
+            self.offer(catalogs.catalog_in(text.replace("\\n", "\n")))
+        return event
+
+    def adopt(self, child: "Builder", call_id: str = "") -> None:
+        """Place a subagent's record after the call that started it, found by its id or else by what it says."""
+        if call_id not in self.delegations:
+            prompts = {event.text for event in child.events[:8]}
+            matching = (
+                key
+                for key, call in self.delegations.items()
+                if (child.actor and child.actor in call.text)
+                or any(isinstance(action, Delegate) and action.prompt in prompts for action in call.actions)
+                or (not call.actions and any(markers.BASE_DIRECTORY in prompt[:40] for prompt in prompts))
+            )
+            call_id = next(matching, call_id)
+        self.children.append((self.delegations.pop(call_id, None) or self.calls.get(call_id), child))
+
+    def _add(self, kind: Any, line: int, text: str) -> Event:
+        self.events.append(event := Event(kind=kind, line=line, text=text, file=self.file, actor=self.actor))
+        return event
+
+    def _reopen(self) -> None:
+        if self.actor == self._main:
+            self.ending, self._before_command = "cut", None
+
+    def _notice(self, text: str) -> None:
+        if self.actor == self._main:
+            if text.startswith(_INTERRUPTIONS):
+                self.ending = "interrupted"
+            elif text.startswith(_LOCAL_OUTPUT) and self._before_command:  # a built-in command starts no turn
+                self.ending = self._before_command
+        if text.startswith(("<system-reminder>", "# AGENTS.md", "<skills_instructions>", "<user_instructions>")):
+            self.offer(catalogs.catalog_in(text))
+
+    def _is_repeat(self, text: str) -> bool:
+        if self.repeating:
+            self._heard.update(self._said)
+            self._said.clear()
+            if text in self._heard:
+                return True
+        self._said.append(text)
+        return False
+
+    def _arguments(self, arguments: object) -> dict[str, Any] | None:
+        if isinstance(arguments, str):
+            parsed = parse(arguments or "{}") if arguments.lstrip()[:1] in ("{", "") else None
+            arguments = parsed if isinstance(parsed, dict) else {"input": arguments}
+        if arguments is None:
+            self.blind.add("arguments")
+            return None
+        given = arguments if isinstance(arguments, dict) else {"input": arguments}
+        level = [value for value in given.values() if type(value) in (dict, list)]
+        for _ in range(MAX_ARGUMENT_DEPTH):
+            if not level:
+                return given
+            inner = (item for value in level for item in (value.values() if isinstance(value, dict) else value))
+            level = [value for value in inner if type(value) in (dict, list)]
+        self.blind.add("damage")
+        return None
+
+    def _script(self, event: Event, script: str) -> None:
+        from skillcov.traces.harness.code_mode import UNKNOWN, calls_in
+
+        calls = calls_in(script)
+        event.actions = tuple(action for tool, given in calls for action in tools.actions_of(tool, given, self.run.cwd))
+        if UNKNOWN in repr(event.actions):
+            self.blind.add("arguments")
+        if any(isinstance(action, Delegate) for action in event.actions):
+            self.delegations[next(reversed(self.calls))] = event

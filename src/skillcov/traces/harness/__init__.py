@@ -1,0 +1,1 @@
+"""What agent harnesses mean by their tools and markers. These rules apply to every format alike."""

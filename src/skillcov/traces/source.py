@@ -1,0 +1,42 @@
+"""What goes into reading, and what comes out."""
+
+from msgspec import Struct
+
+from skillcov.model.trace import Problem, Trace
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    """One unit of work: a file with the files that belong to it, or a trial folder."""
+
+    path: str
+    size: int = 0
+    """In bytes, parts included."""
+    named: bool = False
+    """The user named it, rather than a folder that holds it."""
+    parts: tuple["Source", ...] = ()
+    """A file's subagent files and continuations, or a trial's records."""
+    trial: str = ""
+    """The trial folder, when this is one or was named inside one."""
+    namesake: int = 0
+    """How many sources before it have its name and size. It tells apart alike runs that carry no id."""
+    data: bytes | None = None
+    """The content of standard input or a pipe, which cannot be read twice."""
+
+
+class Found(Struct, frozen=True):
+    sources: tuple[Source, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    passed_over: int = 0
+
+
+class ReadOptions(Struct, frozen=True):
+    load_tools: tuple[str, ...] = ()
+    """A harness's own load tools, each as `TOOL` or `TOOL:ARGUMENT`."""
+    loads_only: bool = False
+    """Leave out what cannot bring a skill in: the agent's words, edits, searches and reads of source code."""
+
+
+class Reading(Struct, frozen=True):
+    traces: tuple[Trace, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    passed_over: int = 0
