@@ -1,0 +1,42 @@
+"""Constraints from a skill's Markdown, by its structure and grammar. No model is asked."""
+
+import re
+
+from skillcov.constraints.extraction.drafts import as_constraint
+from skillcov.constraints.extraction.merging import without_repeats
+from skillcov.constraints.extraction.walk import drafts_in
+from skillcov.constraints.ids import with_ids
+from skillcov.constraints.quotes import SourceText
+from skillcov.model.skill import Constraint, Document, Skill, Span
+from skillcov.skills.frontmatter import split_frontmatter
+
+__all__ = ["extract_constraints", "instruction_documents", "unused_lines"]
+
+# What a template says is meant for the reader of the finished file, not for the agent.
+_MATERIAL = re.compile(r"(?i)(?:^|[/_.-])(?:assets?|templates?|examples?|samples?|fixtures?|evals?)(?:[/_.-])")
+_NO_CONTENT = re.compile(r"[\s|:>*_=-]*|\s*(?:#{1,6}\s.*|(?:```|~~~)\S*\s*)")
+
+
+def instruction_documents(skill: Skill) -> list[Document]:
+    """SKILL.md, under the empty name, and the referenced files that instruct the agent."""
+    return [Document("", skill.text), *(file for file in skill.references if not _MATERIAL.search(file.file))]
+
+
+def extract_constraints(skill: Skill) -> tuple[Constraint, ...]:
+    constraints = []
+    for document in instruction_documents(skill):
+        source = SourceText(document.text)
+        drafts = drafts_in(source.lines, split_frontmatter(document.text)[1], background=bool(document.file))
+        constraints += [as_constraint(draft, document.file) for draft in without_repeats(drafts)]
+    return with_ids(constraints)
+
+
+def unused_lines(document: Document, spans: list[Span]) -> list[tuple[int, str]]:
+    """The numbered lines with content that lie in none of `spans`."""
+    used = {line for first, last in spans for line in range(first, last + 1)}
+    body_line = split_frontmatter(document.text)[1]
+    return [
+        (number, line)
+        for number, line in enumerate(document.text.split("\n"), 1)
+        if number >= body_line and number not in used and not _NO_CONTENT.fullmatch(line)
+    ]

@@ -1,0 +1,156 @@
+"""What a code block shows: a command to run, a call to use, a form to follow, or only some output."""
+
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from skillcov.constraints.extraction.drafts import Passage
+from skillcov.constraints.extraction.lexicon import words
+from skillcov.constraints.extraction.outline import Block, passage
+
+Sort = Literal["shell", "program", "data", "formula", "text", "output"]
+Mark = Literal["", "good", "bad"]
+
+_SHELLS = words("bash sh shell zsh console terminal fish cmd bat shell-session")
+_DATA = words("json jsonc json5 jsonl yaml yml toml xml ini csv tsv markdown md html env dotenv properties")
+_PLAIN = frozenset({"", "text", "txt", "plain", "plaintext"})
+_COMMAND = re.compile(
+    r"(?:\$ |\./|(?:sudo|python3?|pip3?|uvx?|npm|npx|pnpm|yarn|node|git|gh|docker|cargo|go|make|curl|bash|sh|cd|apt|apt-get"
+    r"|brew|conda|pytest|mvn|java|kubectl) [^=(\s]|[a-z][\w.-]* (?:[\w./-]+ )*--?[a-z])"
+)
+_SOURCE = re.compile(r"^\s*(?:import |from \S+ import |def |class |function |const |let |func |fn |SELECT )|\w\.\w+\(", re.MULTILINE)
+_DRAWING = re.compile("[─│┌└├┐┘┬┴═║▼↓]")
+_SHOWS_OUTPUT = re.compile(
+    r"(?i)\b(?:(?:example|sample|expected) (?:\w+ )?(?:output|response|result)s?|will (?:\w+ )?(?:print|output|return|show|result|include|see)"
+    r"|should see|prints|produces|outputs|returns|yields)\b[^.]*$|^(?:the )?(?:output|result|response)s?:?$"
+)
+_COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define)|//|-- |/\*|<!--|% )+\s*")
+_BAD = re.compile(r"(?i)[❌✗✘🚫👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]?t|do not|never|anti-?pattern|not this|instead of)\b")
+_GOOD = re.compile(r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$|\s*[:(—–-])")
+_CALL = re.compile(r"(?<![\w$])([A-Za-z_][\w.]{0,80})\(")
+_DEFINED = re.compile(r"\b(?:def|function|func|fn|class) +([\w-]+)")
+_NO_SUBSTANCE = re.compile(
+    r"\s*(?:import |from \S+ import |use \S+;|package |#include|print|console\.log|echo |cd \S+$|[\])}]+[;,]?$|\.\.\.|pass$|\"\"\"|else:|try:)"
+)
+_EVERYDAY_CALLS = words("""
+    print len range enumerate zip int float str list dict set tuple bool sum min max abs isinstance append extend items
+    keys values get format join if for while return switch catch function in and or not log
+""")
+
+
+class Chunk(Struct, frozen=True):
+    """The lines of an example that show one thing."""
+
+    passage: Passage
+    comment: str
+    code: tuple[str, ...]
+    """Its statements, without comments, imports and printing."""
+    mark: Mark
+    calls: frozenset[str]
+
+
+def sort_of(block: Block, lead: str) -> Sort:
+    lines = [line.strip() for line in block.text.split("\n") if line.strip() and not _COMMENT.match(line)]
+    if block.language in _SHELLS or (lines and block.language not in _DATA and _COMMAND.match(lines[0][:200])):
+        return "shell"
+    if block.language in ("mermaid", "dot", "output", "log", "diff") or _DRAWING.search(block.text) and block.language in _PLAIN:
+        return "output"
+    if block.language not in _PLAIN | _DATA or (not block.language and _SOURCE.search(block.text)):
+        return "program"
+    if _SHOWS_OUTPUT.search(lead):
+        return "output"
+    if block.language in _DATA or block.text.lstrip().startswith(("{", "[", "<")):
+        return "data"
+    return "formula" if lines and all(re.search("[=≤≥]", line) for line in lines) else "text"
+
+
+def mark_of(text: str) -> Mark:
+    """Whether a comment or a label introduces the wrong way or the right way."""
+    return "bad" if _BAD.search(text[:40]) else "good" if _GOOD.search(text[:40]) else ""
+
+
+def chunks(block: Block, sort: Sort, lines: list[str]) -> list[Chunk]:
+    """A comment after a blank line, or a definition, starts a chunk. In a shell, any comment does."""
+    body = block.text.removesuffix("\n").split("\n")
+    starts = [0]
+    has_code = False
+    for number, line in enumerate(body):
+        comment = _COMMENT.match(line)
+        apart = number and not body[number - 1].strip()
+        opens = (comment and (apart or sort == "shell" or mark_of(line[comment.end() :]))) or (apart and _DEFINED.match(line))
+        if opens and (has_code or apart):
+            starts.append(number)
+            has_code = False
+        has_code = has_code or bool(line.strip() and not comment)
+    defined = frozenset(_DEFINED.findall(block.text))
+    found = []
+    for start, end in zip(starts, [*starts[1:], len(body)], strict=True):
+        filled = [number for number in range(start, end) if body[number].strip()]
+        if filled:
+            where = passage(lines, block.first + 1 + filled[0], block.first + 1 + filled[-1])
+            found.append(_chunk(body[filled[0] : filled[-1] + 1], where, sort, defined))
+    return [chunk for chunk in found if chunk.code]
+
+
+def _chunk(body: list[str], where: Passage, sort: Sort, defined: frozenset[str]) -> Chunk:
+    comments = [line[match.end() :].strip(" */->") for line in body if (match := _COMMENT.match(line))]
+    comment = comments[0] if _COMMENT.match(body[0]) else _docstring(body)
+    mark = mark_of(comment)
+    code = _statements([line for line in body if not _COMMENT.match(line)], sort)
+    if not code and mark == "bad":  # the wrong way is often commented out
+        code = tuple(line for line in comments[1:] if re.search("[=(]", line))
+    if sort == "shell":
+        calls = {word for statement in code for word in _command_words(statement)}
+    else:
+        called = {name.rpartition(".")[2] for statement in code for name in _CALL.findall(statement)}
+        calls = (called - _EVERYDAY_CALLS - defined) | {f"{name}=" for line in code for name in re.findall(r"[(,] ?(\w+)=", line)}
+    return Chunk(where, comment, code, mark, frozenset(calls))
+
+
+def _docstring(body: list[str]) -> str:
+    quoted = [line.strip() for line in body[1:3] if line.strip().startswith('"""')]
+    return quoted[0].strip('"').strip() if quoted else ""
+
+
+def _statements(body: list[str], sort: Sort) -> tuple[str, ...]:
+    prompted = sort == "shell" and any(line.lstrip().startswith("$ ") for line in body)
+    statements, open_one = [], ""
+    for line in body:
+        if prompted and not open_one and not line.lstrip().startswith("$ "):
+            continue
+        text = re.split(r"\s(?:#|//) ", line.strip().removeprefix("$ "))[0].strip()
+        open_one += ("" if open_one.endswith(("(", "[")) or text[:1] in ")]" else " ") + text.removesuffix("\\").strip()
+        unclosed = sum(map(open_one.count, "([")) > sum(map(open_one.count, ")]"))
+        if len(open_one) > 600 or not (text.endswith("\\") or unclosed):
+            statements.append(open_one.strip())
+            open_one = ""
+    kept = [text for text in (*statements, open_one.strip()) if text]
+    return tuple(text for text in kept if not _NO_SUBSTANCE.match(text) or (sort == "shell" and len(kept) == 1))
+
+
+def _command_words(statement: str) -> list[str]:
+    """The programs, subcommands and flags, without their values."""
+    found = []
+    for command in re.split(r"&&|\|\|?|;", re.sub(r"\"[^\"]*\"|'[^']*'|<[^<>]*>", "?", statement)):
+        parts = command.split()
+        head = next((n for n, part in enumerate(parts) if n > 3 or not re.fullmatch(r"[\w.~$][\w./~${}-]*", part)), len(parts))
+        if parts[:1] != ["cd"]:
+            found += [*parts[:head], *(part.partition("=")[0] for part in parts if re.match(r"--?[A-Za-z]", part))]
+    return found
+
+
+def gist(chunk: Chunk, sort: Sort) -> str:
+    """The code that matters most, in backticks."""
+    if sort != "program":
+        return " and ".join(map(backticked, chunk.code[:2]))
+    if defined := _DEFINED.match(chunk.code[0]):
+        return f"code like the example {backticked(defined[1])}"
+    calling = [line for line in chunk.code if any(f"{name}(" in line for name in chunk.calls)]
+    best = max(calling or chunk.code, key=lambda line: (min(line.count("(") + line.count("="), 4), -len(line)))
+    return backticked(re.sub(r"^(?:(?:const|let|var) )?[\w, ]{1,60} :?= (?=.*\()|^return |^with | as \w+:$", "", best))
+
+
+def backticked(code: str) -> str:
+    short = code if len(code) <= 160 else code[:160].rpartition(" ")[0] + " ..."
+    return f"`` {short} ``" if "`" in short else f"`{short}`"

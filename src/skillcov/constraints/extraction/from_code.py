@@ -1,0 +1,117 @@
+"""Constraints from code blocks."""
+
+import re
+
+from skillcov.constraints.extraction.context import Context
+from skillcov.constraints.extraction.drafts import Draft, Passage
+from skillcov.constraints.extraction.examples import Chunk, Mark, Sort, backticked, chunks, gist, mark_of, sort_of
+from skillcov.constraints.extraction.grammar import as_activity, as_condition, directives, split_label
+from skillcov.constraints.extraction.outline import Block, passage
+from skillcov.constraints.extraction.sentences import plain
+
+_FORM = re.compile(r"(?i)\b(?:format|template|structure|schema|layout|shape|form|syntax|output|skeleton)s?\b")
+_ILLUSTRATION = re.compile(r"(?i)(?:for )?(?:example|instance)\b|e\.g\.")
+_SETS_THE_SCENE = re.compile(r"(?i)(?:example|sample|usage|test|dummy|fake|your|output|result|returns?)\b")
+
+
+class CodeReader:
+    """Reads a file's examples in order, and remembers what they have shown."""
+
+    def __init__(self, lines: list[str], *, background: bool) -> None:
+        self._lines = lines
+        self._background = background
+        self._shown: dict[str, Draft] = {}
+
+    def drafts(self, block: Block, context: Context, lead: str, owner: Draft | None) -> list[Draft]:
+        """`owner` is the instruction that `lead`, the sentence before the block, gave."""
+        sort = sort_of(block, lead)
+        whole = passage(self._lines, block.first, block.last)
+        if sort == "output" or not block.text.strip():
+            return []
+        if sort in ("data", "text"):
+            return [] if mark_of(lead) == "bad" else self._form(block, whole, context, lead, owner)
+        if sort == "formula" and _ILLUSTRATION.match(lead):
+            return []
+        mark: Mark = "bad" if context.role == "forbidden" and not mark_of(lead) else mark_of(lead)
+        found: list[Draft] = []
+        parts = chunks(block, sort, self._lines)
+        if owner and parts and owner.negative == ((parts[0].mark or mark) == "bad"):
+            main = next((part for part in parts if part.calls), parts[0])
+            if "`" not in owner.shall or sort == "shell":
+                owner.shall = _with_code(owner.shall, gist(main, sort), sort)
+            owner.passages.append(whole if len(parts) == 1 else main.passage)
+            owner.code = True
+            self._shown |= dict.fromkeys(main.calls - self._shown.keys(), owner)
+            parts.remove(main)
+        for part in parts:
+            if (part.mark or mark) == "bad":
+                found.append(self._wrong_way(part, sort, context))
+            elif self._is_new(part, sort, context, first=not found and not owner, marked=bool(part.mark or mark)):
+                found.append(self._right_way(part, sort, context))
+                self._shown |= dict.fromkeys(part.calls - self._shown.keys(), found[-1])
+            elif earlier := self._earlier(part):
+                earlier.passages.append(part.passage)
+        if len(found) == len(parts) == 1 and not owner:
+            found[0].passages[0] = whole
+        return found
+
+    def _is_new(self, part: Chunk, sort: Sort, context: Context, *, first: bool, marked: bool) -> bool:
+        if marked:
+            return True
+        if self._background and sort != "shell":  # a reference file's examples are there to be looked up
+            return False
+        if _SETS_THE_SCENE.match(part.comment) and not first:
+            return False
+        unseen = part.calls - self._shown.keys()
+        if context.role == "example":
+            return bool(unseen) and (first or bool(part.comment))
+        return bool(unseen) or first or (not part.calls and bool(directives(plain(part.comment))))
+
+    def _earlier(self, part: Chunk) -> Draft | None:
+        """The one constraint that already shows all of this."""
+        owners = {id(self._shown.get(name)): self._shown.get(name) for name in part.calls}
+        return next(iter(owners.values())) if len(owners) == 1 else None
+
+    def _right_way(self, part: Chunk, sort: Sort, context: Context) -> Draft:
+        comment = plain(part.comment)
+        said = directives(split_label(comment)[1]) or directives(comment)
+        code = gist(part, sort)
+        when, shall = as_condition(comment)[0] or context.when, f"{'run' if sort == 'shell' else 'use'} {code}"
+        if said and sort == "shell" and not said[0].negative and not said[0].shall.startswith(("use ", "run ")):
+            when = said[0].when or as_activity(said[0].shall)
+        elif said and not said[0].negative:
+            when, shall = said[0].when or context.when, _with_code(said[0].shall, code, sort)
+        elif comment and not part.mark and len(comment) < 80:
+            shall += f" ({comment.rstrip('.:')})"
+        return Draft(shall=shall, when=when, passages=[part.passage], step=context.step, code=True, calls=part.calls)
+
+    def _wrong_way(self, part: Chunk, sort: Sort, context: Context) -> Draft:
+        label, reason = split_label(plain(part.comment))
+        shall = f"not {'run' if sort == 'shell' else 'use'} {gist(part, sort)}" + (f" ({reason})" if label else "")
+        return Draft(shall=shall, when=context.when, passages=[part.passage], negative=True, code=True)
+
+    def _form(self, block: Block, whole: Passage, context: Context, lead: str, owner: Draft | None) -> list[Draft]:
+        keys = list(dict.fromkeys(re.findall(r"^ {0,4}\"?([A-Za-z_]\w*)\"?:", block.text, re.MULTILINE)))
+        filled = [line.strip() for line in block.text.split("\n") if line.strip()]
+        keyed = keys and block.language not in ("", "text", "markdown", "md")
+        shown = f"with {', '.join(map(backticked, keys[:12]))}" if keyed else f"that starts {backticked(filled[0])}"
+        shown = backticked(filled[0]) if len(filled) == 1 else shown
+        if owner:
+            owner.passages.append(whole)
+            owner.shall += f": {shown}" if len(filled) == 1 else f", in the form {shown}"
+            return []
+        if self._background or context.role in ("background", "example") or _ILLUSTRATION.match(lead):
+            return []
+        if not _FORM.search(f"{context.title} {lead}") and not (keyed and context.topic):
+            return []
+        return [Draft(shall=f"follow the format {shown}", when=context.when, passages=[whole], code=True)]
+
+
+def _with_code(shall: str, code: str, sort: Sort) -> str:
+    if code in shall:
+        return shall
+    pointer = r"(?: (?:the following|this|these)(?: \w+){0,2}| as follows| like (?:this|so)| below)$"
+    bare = re.sub(pointer, "", shall)
+    if re.search(r"(?:^|\b(?:and|then) )(?:run|use|execute|call)$|\b(?:with|using|via|by running)$", bare):
+        return f"{bare} {code}"
+    return f"{bare} by running {code}" if sort == "shell" else f"{bare}, as in {code}"

@@ -1,0 +1,260 @@
+"""From an English sentence to what it tells the agent to do, and when."""
+
+import re
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skillcov.constraints.extraction import lexicon
+from skillcov.constraints.extraction.lexicon import gerund, is_gerund, is_verb
+from skillcov.constraints.extraction.sentences import lowered, shielded
+
+
+class Directive(Struct, frozen=True):
+    shall: str
+    when: str = ""
+    negative: bool = False
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_YOU = r"(?:you|we|one|(?:the )?(?:agent|assistant|model)|claude|codex)"
+_OPENERS = _pattern(
+    r"(?:(?:then|next|now|also|finally|lastly|please|simply|just|so|and|but|or|instead|additionally|again|second|third"
+    r"|similarly|hence|therefore|thus|however|afterwards?|in general|generally|ideally|importantly|by default|note that"
+    r"|in (?:that|this) case|for best results|if so|remember(?: that)?(?=[,:]| that))[,:]? )+"
+)
+_MANNER = _pattern(r"(?:always|only|first|still|otherwise|either|(?!apply|supply|reply|rely|multiply|optionally)[a-z]{3,}ly),? ")
+_NEVER = _pattern(
+    rf"(?:{_YOU} )?(?:(?:must|should|shall|may|can) ?(?:not|(never))|(?:mustn|shouldn)['’]t|(never)(?: ever)?"
+    r"|do not|don['’]?t|under no circumstances(?: should you)?|try not to|be careful not to|take care not to),? "
+)
+_MUST = _pattern(
+    rf"(?:(?:{_YOU}(?: will|['’]ll| also| still)? )(?:must|should|shall|needs? to|ha(?:ve|s) to|(?:are|is) (?:required|expected) to)"
+    r"|must|should|need to|(?:be|make) sure to|remember to|(?:do not|don['’]t) forget to|take care to|try to"
+    r"|it(?: is|['’]s)(?: \w+){0,3}? (?:recommended|important|essential|critical|crucial|best|better|necessary|advisable"
+    r"|suggested|required|mandatory|good practice|a good idea) to|your (?:job|task|goal) is to|we recommend that you) (?:also )?"
+)
+_MAY = _pattern(rf"{_YOU} (?:can|could) (?:also )?")
+_MODAL = _pattern(r" (?:must|should|shall|needs? to|ha(?:s|ve) to)( not| never|n['’]t)?(?: always| also)?( only)? (\w+)")
+_DEMANDED = _pattern(
+    r"\b(?:is|are) (?:\w+ly |always |both )?(?:(not allowed|not permitted|forbidden|prohibited|banned|discouraged"
+    r"|not recommended|deprecated|never \w+ed)|required|mandatory|recommended|preferred|essential)\b"
+)
+_CONDITION = _pattern(
+    r"(?:only |even )?(if|when|whenever|once|as soon as|in case|where|while|unless|before|after|until|upon|during|for"
+    r"|in order to|to|on|in|inside|within|with|without|given|from|at|as|since|because|although|based on|depending on) "
+)
+_TRAILING_CONDITION = _pattern(r",? (?:if|when|whenever) (?=\S+ \S)")
+_ASKS_WHETHER = _pattern(r"\b(?:only|even|except|especially|check|see|ask|verify|determine|test|know|note|as|and|or|of)$")
+_JOINT = _pattern(r"; | [—–] | --? |—|,? (?:and )?then |,? (?:and|but) (?=never |do not |don['’]t |always )|, (?=never |do not )")
+_PURPOSE = _pattern(r"(?:avoid|prevent|ensure|keep|make|improve|reduce|save|get|be|achieve|maximi[sz]e|minimi[sz]e)\b")
+_LABEL = re.compile(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?| ?→| ->|—) ?(?=\S)")
+_POINTER = _pattern(
+    r"(?:see|note|notice|imagine|suppose|refer to|learn more|feel free|let['’]s|think of|keep in mind|be aware|remember that"
+    r"|(?:use|invoke|apply|activate|load|trigger) (?:this|the) (?:skill|guide)|invoke when|use (?:case|cases))\b"
+)
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """`Line length: wrap at 80` gives its label and the rest. Without a label, the first is empty."""
+    match = _LABEL.match(shielded(text))
+    if not match or match[1].count(" ") > 6 or text[match.end() :].startswith("//"):
+        return "", text
+    return text[: match.end(1)], text[match.end() :]
+
+
+def directives(sentence: str, *, permissive: bool = False) -> list[Directive]:
+    """One for each obligation. `permissive` takes "you can" for an instruction, as it is before an example."""
+    found: list[Directive] = []
+    text = sentence.rstrip(" .!:")
+    if text.endswith("?"):
+        return []
+    when, tail, main = _fronted(text, permissive)
+    shape = shielded(main)
+    starts = [(0, 0)] + [
+        joint.span() for joint in _JOINT.finditer(shape) if _stands_alone(main[joint.end() :], joint[0])
+    ]
+    for (before, start), (end, _) in zip(starts, [*starts[1:], (len(main), 0)], strict=True):
+        own_when, own_tail, clause = _fronted(main[start:end].rstrip(" ,"), permissive)
+        if not (directive := _clause(clause, permissive)):
+            continue
+        shall = directive.shall + (own_tail or tail)
+        condition = own_when or (when if not clause.lower().startswith("otherwise") else "")
+        if not condition:
+            shall, condition = _trailing_condition(shall)
+        if found and "then" in main[before:start]:
+            shall += f" after {as_activity(found[-1].shall)}" if len(found[-1].shall) < 80 else " afterwards"
+        found.append(replace(directive, shall=shall, when=condition))
+    return found
+
+
+def _stands_alone(clause: str, joint: str) -> bool:
+    main = _fronted(clause, False)[2]
+    if not _clause(main, False):
+        return False
+    # A short clause, or one about "it", means nothing without the clause before.
+    leans = re.match(r"(?:\S+ ){1,3}?(?:it|them|that|those|this|so)\b", main) or main.count(" ") < 2
+    return not leans or (joint.strip() == ";" and main != clause)
+
+
+def _fronted(text: str, permissive: bool) -> tuple[str, str, str]:
+    """The condition that opens a sentence, the part of it that belongs with the behaviour, and the main clause."""
+    text = text[opener.end() :] if (opener := _OPENERS.match(text)) else text
+    if not (lead := _CONDITION.match(text)):
+        return "", "", text
+    breaks = list(re.finditer(r"[,:] (?:then )?| (?:then|→|->|—|--) ", shielded(text)))[:12]
+    for pause in breaks:
+        # In "If a, b, or c, do d" the main clause cannot start with "or".
+        main = text[pause.end() :]
+        if not re.match(r"(?:or|and) ", main) and _clause(_fronted(main, permissive)[2], permissive):
+            inner_when, inner_tail, main = _fronted(main, permissive)
+            when, tail = as_condition(text[: pause.start()])
+            return " and ".join(filter(None, (when, inner_when))), inner_tail + tail, main
+    return "", "", text if lead[1].lower() not in ("if", "when") or not _MODAL.search(text) else lowered(text)
+
+
+def as_condition(phrase: str) -> tuple[str, str]:
+    """An opening phrase as what follows "When", and what has to follow the behaviour instead."""
+    if not (lead := _CONDITION.match(phrase)):
+        return "", ""
+    word, rest = lead[1].lower(), phrase[lead.end() :]
+    acts = is_gerund(rest.partition(" ")[0].lower())
+    tail = f" {lowered(phrase)}"
+    if phrase.lower().startswith(("only", "even")):
+        return "", tail
+    if word in ("if", "when", "whenever", "once", "as soon as", "where", "while"):
+        return (as_clause(rest), "") if rest.lower() not in ("needed", "possible", "necessary") else ("", tail)
+    if word in ("to", "in order to") and is_verb(rest.partition(" ")[0].lower()):
+        return ("", tail) if _PURPOSE.match(rest) else (as_activity(rest), "")
+    if word == "for" and not re.match(r"(?i)each|every|all|example|instance|better|best|more|faster", rest):
+        return rest if acts else f"dealing with {rest}", ""
+    if word in ("before", "after"):
+        return rest if acts else "", tail
+    return "", "" if word in ("since", "because", "although", "as") or rest.lower() in ("example", "instance") else tail
+
+
+def as_clause(condition: str) -> str:
+    """The skill says "you" to the agent, and a constraint speaks about it."""
+    if being := re.match(r"(?i)you(?: are|['’]re) (\w+ing\b.*)", condition):
+        return being[1]
+    if not (you := re.match(r"(?i)you(?: (are|don['’]t|do not|(?:need|want|have|know|[a-z]+)))\b", condition)):
+        return condition
+    verb = you[1].lower()
+    known = {"are": "is", "don't": "does not", "don’t": "does not", "do not": "does not"}
+    plain_form = is_verb(verb) or verb in ("need", "want", "have", "know", "see", "encounter", "hit", "notice")
+    return f"the agent {known.get(verb) or (lexicon.third_person(verb) if plain_form else verb)}{condition[you.end() :]}"
+
+
+def as_activity(imperative: str) -> str:
+    """`load and clean the data` gives `loading and cleaning the data`."""
+    words = imperative.split(" ")
+    start = int(len(words) > 1 and bool(_MANNER.fullmatch(words[0] + " ")))
+    words[start] = gerund(words[start].lower().rstrip(",")) + "," * words[start].endswith(",")
+    for place in range(start + 1, min(len(words) - 1, start + 3)):
+        if words[place] in ("and", "or", "&", "+") and is_verb(words[place + 1].lower()):
+            words[place + 1] = gerund(words[place + 1].lower())
+    return " ".join(words)
+
+
+def _trailing_condition(shall: str) -> tuple[str, str]:
+    shape = shielded(shall)
+    match = _TRAILING_CONDITION.search(shape)
+    if not match or _ASKS_WHETHER.search(shape[: match.start()]) or "only" in shape[: match.start()].lower():
+        return shall, ""
+    if re.search(r"[,;:—]| - | and ", shape) or " " not in shape[: match.start()]:
+        return shall, ""
+    return shall[: match.start()], as_clause(shall[match.end() :])
+
+
+def _clause(text: str, permissive: bool) -> Directive | None:
+    text = text[opener.end() :] if (opener := _OPENERS.match(text)) else text
+    if not text or _POINTER.match(text):
+        return None
+    must = _MUST.match(text) or (_MAY.match(text) if permissive else None)
+    if (never := _NEVER.match(text)) and not (must and "forget" in must[0]):
+        word = "never" if never[1] or never[2] else "not"
+        rest = lowered_verb(text[never.end() :])
+        return None if re.match(r"(?:need|have) to|worry|hesitate", rest) else Directive(f"{word} {rest}", negative=True)
+    if must:
+        rest = lowered_verb(text[must.end() :])
+        return Directive(rest, negative=rest.startswith("avoid ")) if not re.match(r"see|now ", rest) else None
+    manner = _MANNER.match(text)
+    rest = text[manner.end() :] if manner else text
+    if re.match(r"(?i)avoid\b|refrain from ", rest):
+        return Directive(lowered_verb(rest), negative=True)
+    word = manner[0].lower().rstrip(", ") if manner else ""
+    if is_imperative(rest, likely=word in ("always", "first")):
+        return Directive((f"{word} " if word not in ("", "always", "otherwise") else "") + lowered_verb(rest))
+    return _requirement(text)
+
+
+def lowered_verb(text: str) -> str:
+    verb, space, rest = text.partition(" ")
+    return (verb if "`" in verb else verb.lower()) + space + rest
+
+
+def is_imperative(text: str, *, likely: bool = False) -> bool:
+    """`likely` says that the context leads one to expect an instruction."""
+    tokens = re.findall(r"[\w'’/¤-]+|\S", shielded(text)[:160].lower())
+    if not tokens:
+        return False
+    verb, following = tokens[0], tokens[1] if len(tokens) > 1 else ""
+    if following in lexicon.AUXILIARIES or following in ("of", "=", ":", ".", "vs") or text[len(verb) :][:1] == "(":
+        return False
+    has_object = following in lexicon.DETERMINERS or following in ("`", '"')
+    if not is_verb(verb):
+        unknown = verb.isalpha() and verb not in lexicon.FUNCTION_WORDS and not verb.endswith(("s", "ed", "ing", "ly"))
+        return unknown and (likely or following in ("the", "a", "an", "your", "all", "each", "every")) and text[1:2].islower()
+    if following in lexicon.DETERMINERS or verb in ("ensure", "verify", "confirm", "make", "check", "assume", "use"):
+        return True
+    if _has_finite_verb(tokens[1:9]):
+        return False
+    if verb not in lexicon.AMBIGUOUS_VERBS:
+        return True
+    return likely or has_object or following in lexicon.PARTICLES or sum(token[0].isalpha() for token in tokens) > 2
+
+
+def _has_finite_verb(tokens: list[str]) -> bool:
+    for place, token in enumerate(tokens):
+        if token in lexicon.AUXILIARIES:
+            return True
+        if token in lexicon.SUBORDINATORS or token in lexicon.DETERMINERS or token in (",", ":", ";", "-", "—", "–"):
+            return False
+        following = tokens[place + 1] if place + 1 < len(tokens) else ""
+        stem = lexicon.stem_of_third_person(token)
+        if stem and (following in ("the", "a", "an") or stem in ("include", "require", "provide", "allow", "ensure")):
+            return True
+    return False
+
+
+def _requirement(text: str) -> Directive | None:
+    """A rule about a thing: "Names must be short", "Tabs are forbidden"."""
+    shape = shielded(text)
+    if modal := _MODAL.search(shape):
+        subject, verb, rest = lowered(text[: modal.start()]), modal[3].lower(), text[modal.end() :]
+        if re.search(r"(?i)\b(?:skill|this|users?|it|that|which|what|how|why|no|not|n['’]t|may|might)$", subject):
+            return None
+        if re.search(r"(?i)\b(?:you|we)$|[,;:]|\b(?:is|are|if|when)\b", shape[: modal.start()]):
+            return Directive(as_rule(text), negative=bool(modal[1]))
+        plural = _is_plural(shape[: modal.start()].lower())
+        finite = ("are" if verb == "be" else verb) if plural else lexicon.third_person(verb)
+        if modal[1]:
+            finite = f"{finite} not" if verb == "be" else f"{'do' if plural else 'does'} not {verb}"
+        return Directive(f"ensure that {subject}{modal[2] or ''} {finite}{rest}", negative=bool(modal[1]))
+    if (demanded := _DEMANDED.search(shape)) and not re.search(r"(?i)\b(?:no|if|when|what|that|which)\b", shape[: demanded.start()]):
+        return Directive(as_rule(text), negative=bool(demanded[1]))
+    return None
+
+
+def _is_plural(subject: str) -> bool:
+    tokens = re.sub(r"\([^)]*\)", "", subject).split()
+    head = tokens[: next((n for n, token in enumerate(tokens) if n and token in lexicon.PREPOSITIONS), len(tokens))]
+    return bool(head) and ("and" in head or head[-1] == "they" or bool(re.search(r"[^siu]s$", head[-1])))
+
+
+def as_rule(text: str) -> str:
+    """For a rule that is not worded as an action."""
+    return f"follow the rule: {text.rstrip(' .:')}"
