@@ -1,33 +1,74 @@
-"""How well each skill of a pool fits a request."""
+"""How well each skill of a pool fits a request: the cosine of their terms, helped by the skills that resemble it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from math import hypot, log
+from functools import cache
+from math import hypot, log, sqrt
 
-from skillcov.judging.selection.terms import EVERYDAY_WEIGHT, count_terms, is_everyday, words
-from skillcov.model.skill import Skill
+from skillcov.judging.selection.profiles import Profile, Request
+from skillcov.judging.selection.terms import is_telling, salience
+
+FITS = 0.11
+"""The least score of a fitting skill, to which comes `RIVALRY` times the best skill's score."""
+RIVALRY = 0.2
+UNRELATED = 0.04
+"""Below this score the shared words are chance."""
+
+_UNSEEN_SKILLS = 20  # keeps rarity meaningful in a pool of one or three
+# A text of few terms is measured as if it had these lengths besides, or one chance word would make a match.
+_SHORT_REQUEST = 2.0
+_SHORT_SKILL = 8.0
+_LEADERS = 3
 
 
 class Pool:
-    def __init__(self, skills: Sequence[Skill]) -> None:
-        counts = [count_terms(words(f"{s.name} {s.description} " * 3 + s.text)) for s in skills]
-        spread = Counter(term for terms in counts for term in terms)
-        size = len(skills) + 20
-        self._weights = {t: log(size / n) * (EVERYDAY_WEIGHT if is_everyday(t) else 1) for t, n in spread.items()}
-        self._postings = defaultdict(list)
-        for skill, terms in zip(skills, counts, strict=True):
-            vector = self._vector(terms)
+    def __init__(self, skills: Sequence[Profile]) -> None:
+        self.skills = {skill.name: skill for skill in skills}
+        spread = Counter(term for skill in skills for term in skill.weights)
+        size = len(skills) + _UNSEEN_SKILLS
+        self._rarity = {term: sqrt(log(size / count) / log(size)) for term, count in spread.items()}
+        self._vectors: dict[str, dict[str, float]] = {}
+        self._postings: dict[str, list[tuple[str, float]]] = defaultdict(list)
+        for skill in skills:
+            vector = {term: weight * self._rarity[term] for term, weight in skill.weights.items()}
+            length = hypot(_SHORT_SKILL, *vector.values())
+            self._vectors[skill.name] = vector = {term: weight / length for term, weight in vector.items()}
             for term, weight in vector.items():
                 self._postings[term].append((skill.name, weight))
+        self._resembling = cache(lambda name: self._products(self._vectors[name]))
 
-    def _vector(self, terms: dict[str, int]) -> dict[str, float]:
-        vector = {t: (1 + log(n)) * self._weights.get(t, 3) for t, n in terms.items()}
-        length = hypot(*vector.values())
-        return {t: weight / length for t, weight in vector.items()}
+    def scores(self, request: Request) -> dict[str, float]:
+        """From 0 to about 1, for the skills that share a term with the request."""
+        rarity = self._rarity
+        vector = {term: weight * rarity.get(term, 1) for term, weight in request.weights.items()}
+        for term, count in request.counts.items():
+            if term in rarity and " " in term:
+                vector[term] = (1 + log(count)) * salience(term) * rarity[term]
+        length = hypot(_SHORT_REQUEST, *vector.values())
+        return {name: product / length for name, product in self._products(vector).items()}
 
-    def scores(self, text: str) -> dict[str, float]:
-        scores: dict[str, float] = defaultdict(float)
-        for term, weight in self._vector(count_terms(words(text))).items():
+    def fitting(self, scores: dict[str, float]) -> list[str]:
+        """Best first. A task often needs several skills of one family, of which the request spells out only one."""
+        ranked = sorted((name for name, score in scores.items() if score >= UNRELATED), key=lambda n: -scores[n])
+        if not ranked:
+            return []
+        needed = FITS + RIVALRY * scores[ranked[0]]
+        leaders = [(name, scores[name], self._resembling(name)) for name in ranked[:_LEADERS] if scores[name] >= FITS]
+
+        def support(name: str) -> float:
+            return max((score * alike.get(name, 0) for other, score, alike in leaders if other != name), default=0)
+
+        return [name for name in ranked if scores[name] + support(name) >= needed]
+
+    def shared_terms(self, request: Request, name: str) -> list[str]:
+        """The telling terms of both, the weightiest first."""
+        vector = self._vectors[name]
+        shared = [term for term in vector if term in request.weights and is_telling(term)]
+        return sorted(shared, key=lambda term: -vector[term] * request.weights[term])
+
+    def _products(self, vector: dict[str, float]) -> dict[str, float]:
+        products: dict[str, float] = defaultdict(float)
+        for term, weight in vector.items():
             for name, other in self._postings.get(term, ()):
-                scores[name] += weight * other
-        return scores
+                products[name] += weight * other
+        return products

@@ -7,15 +7,15 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from skillcov.judging.selection.words import EVERYDAY_PAIRS, EVERYDAY_WORDS, FUNCTION_WORDS
-
-EVERYDAY_WEIGHT = 0.25
+from skillcov.judging.selection.words import EVERYDAY_PAIRS, EVERYDAY_WORDS, FILE_TYPES, FUNCTION_WORDS
 
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 _HIRAGANA = "\u3041-\u309f"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # vowel signs, which `\w` leaves out
-_WORD = re.compile(rf"[{_UNSPACED}]+|[{_HIRAGANA}]+|(?:[^\W_{_UNSPACED}{_HIRAGANA}]|[{_MARKS}])+")
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_PAUSE = r"[\n,;:()|。、]|\.(?= )"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[{_HIRAGANA}]+|(?:[^\W_{_UNSPACED}{_HIRAGANA}]|[{_MARKS}])+|{_PAUSE}")
+_ASCII_WORD = re.compile(rf"[a-z0-9]+|{_PAUSE}")
+_EXTENSION = re.compile(r"\.(?<=[\w*]\.)([A-Za-z][A-Za-z0-9]{1,5})(?![A-Za-z0-9_(/]|\.\w)")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
 _IS_HIRAGANA = re.compile(f"[{_HIRAGANA}]").match
 _LONGEST_WORD = 30
@@ -27,7 +27,11 @@ _SILENT = frozenset().union(*_FUNCTION.values())
 _EVERYDAY = frozenset([*map(_stem, EVERYDAY_WORDS.split()), *EVERYDAY_PAIRS.split()])
 
 
+_FILE_TYPES = {extension: kind for extensions, kind in FILE_TYPES.items() for extension in extensions.split()}
+
+
 def words(text: str) -> list[str]:
+    """In lower case, with the marks that end a phrase."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
         return _WORD.findall(text.casefold())
@@ -44,16 +48,37 @@ def terms_of(word: str) -> tuple[str, ...]:
     return (_stem(word) if word.isascii() else word[:_PREFIX],)
 
 
-def count_terms(text_words: list[str]) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for word, count in Counter(text_words).items():
-        for term in terms_of(word):
-            counts[term] = counts.get(term, 0) + count
-    return counts
+def count_terms(text_words: list[str]) -> Counter[str]:
+    """Single terms, and as phrases each two that stand side by side."""
+    terms: list[str] = []
+    last = ""
+    for found in map(terms_of, text_words):
+        terms += found
+        term = found[0] if len(found) == 1 else ""
+        if last and term and last != term:
+            terms.append(f"{last} {term}")
+        last = term
+    return Counter(terms)
 
 
-def is_everyday(term: str) -> bool:
-    return term in _EVERYDAY
+def file_types(text: str) -> set[str]:
+    """The extensions of the files that `text` names, and the words that these stand for."""
+    extensions = {extension.lower() for extension in _EXTENSION.findall(text)}
+    return extensions.union(*(_FILE_TYPES.get(extension, "").split() for extension in extensions))
+
+
+def is_telling(term: str) -> bool:
+    """Whether a term is a single one that points to a subject."""
+    return term not in _EVERYDAY and " " not in term
+
+
+@lru_cache(maxsize=2**16)
+def salience(term: str) -> float:
+    """How much a term says about a subject, whatever the skills on offer."""
+    parts = term.split()
+    if not _EVERYDAY.issuperset(parts):
+        return 1.0
+    return 0.5 if len(parts) > 1 else 0.25
 
 
 def language(text_words: list[str]) -> str:
@@ -61,7 +86,7 @@ def language(text_words: list[str]) -> str:
     distinct = set(text_words)
     votes = Counter({name: len(distinct & known) for name, known in _FUNCTION.items() if name != "cyrillic"})
     for word in distinct:
-        if not word.isascii():
+        if not word.isascii() and word[0].isalpha():
             script = unicodedata.name(word[0], "LATIN").split()[0]
             if script != "LATIN":
                 votes["HIRAGANA" if script == "KATAKANA" else script] += 1 + len(word) // 3

@@ -61,6 +61,33 @@ app com csv home http https json md org py python src tmp txt www claude codex
 # Chinese, Japanese and Korean are compared by pairs of characters.
 EVERYDAY_PAIRS = """
 使用 用户 用于 可以 需要 进行 一个 这个 我们 帮我 请帮 文件 数据 内容 生成 创建 处理 分析 支持 包括 提供 要求 通过 如果
-时候 一下 技能 工具 任务 结果 输出 输入 相关 场合 場合 作成 処理 必要 実行 確認 対応 利用 以下 結果 出力 入力 ファ ァイ イル
-デー ータ ユー ーザ ザー スキ キル 사용 파일 니다 합니 세요 해주 주세 하는 하고 에서 으로 작성 생성 데이 이터 용자 스킬
+时候 一下 技能 工具 任务 结果 输出 输入 相关 场合 場合 作成 処理 必要 実行 確認 対応 利用 以下 結果 出力 入力
+ファ ァイ イル デー ータ ユー ーザ ザー スキ キル
+사용 파일 니다 합니 세요 해주 주세 하는 하고 에서 으로 작성 생성 데이 이터 용자 스킬
 """
+
+# What a file's extension says without the request saying it.
+FILE_TYPES = {
+    "xlsx xls xlsm ods": "xlsx excel spreadsheet",
+    "pptx ppt odp": "pptx powerpoint slides",
+    "docx doc odt": "docx",
+    "pdf": "pdf",
+    "png jpg jpeg gif tif tiff webp": "image",
+    "mp4 mov mkv avi webm": "video",
+    "mp3 wav flac ogg m4a": "audio",
+    "sqlite db sql": "sql database",
+    "ipynb": "jupyter notebook",
+    "tex bib": "latex",
+    "py": "python",
+    "go": "golang",
+    "rs": "rust",
+    "rb": "ruby",
+    "kt": "kotlin",
+    "cs": "csharp",
+    "js jsx mjs": "javascript",
+    "ts tsx": "typescript",
+    "ps1 psm1": "powershell",
+    "sh": "bash shell",
+    "tf": "terraform",
+    "md mdx": "markdown",
+}

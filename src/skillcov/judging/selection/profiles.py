@@ -1,0 +1,75 @@
+"""Skills and requests as weighted terms."""
+
+import re
+from functools import cached_property
+from heapq import nlargest
+from math import log, log1p
+
+from skillcov.judging.selection.terms import count_terms, file_types, is_telling, language, salience, terms_of, words
+
+NAME_WEIGHT = 6
+DESCRIPTION_WEIGHT = 3
+KEPT_TERMS = 150
+_OPENING = 300  # characters of the body, which stand for a description that is lacking
+
+_FOR_ANY_WORK = re.compile(
+    r"\balways (?:use|load|apply|invoke)|\b(?:any|every|all|each) (?:\w+ ){0,2}"
+    r"(?:task|request|conversation|session|response|reply|answer|change|work)s?\b",
+    re.IGNORECASE,
+)
+
+
+class Profile:
+    """What a skill is about."""
+
+    def __init__(self, name: str, description: str, body: str) -> None:
+        self.name = name
+        summary = description or body[:_OPENING]
+        summary_words = words(summary)
+        named, described = count_terms(words(name)), count_terms(summary_words)
+        counts = count_terms(words(body))
+        for terms, weight in ((named, NAME_WEIGHT), (described, DESCRIPTION_WEIGHT)):
+            counts.update({term: count * weight for term, count in terms.items()})
+        weights = {t: log1p(count) ** 1.5 * salience(t) for t, count in counts.items() if count > 1 or " " not in t}
+        self.weights = {term: weights[term] for term in nlargest(KEPT_TERMS, weights, key=weights.__getitem__)}
+        self.name_terms = frozenset(filter(is_telling, named))
+        self.key_terms = self.name_terms.union(filter(is_telling, described))
+        """From the name and the description, which are all that an agent chooses by."""
+        self.described = bool(described)
+        self.language = language(summary_words) or language(words(body[: 10 * _OPENING]))
+        self.general = not self.key_terms or bool(_FOR_ANY_WORK.search(summary))
+        """It claims work of any subject, so sharing no word with a request proves nothing."""
+
+
+class Request:
+    """One message that asks for something."""
+
+    def __init__(self, text: str, event: int, line: int) -> None:
+        self.text, self.event, self.line = text, event, line
+        self.words = words(text)
+        self.file_types = file_types(text)
+        counts = count_terms(self.words)
+        for kind in sorted(self.file_types):
+            for term in terms_of(kind):
+                counts.setdefault(term, 1)
+        self.counts = counts
+        self.weights = {term: (1 + log(count)) * salience(term) for term, count in counts.items() if " " not in term}
+
+    @cached_property
+    def telling(self) -> frozenset[str]:
+        return frozenset(filter(is_telling, self.weights))
+
+    @cached_property
+    def language(self) -> str:
+        return language(self.words)
+
+    def comparable(self, skill: Profile) -> bool:
+        """Whether sharing no words with the skill can mean anything."""
+        return not (self.language and skill.language) or self.language == skill.language
+
+    def spelled(self, terms: list[str]) -> list[str]:
+        """The request's own words for `terms`."""
+        spellings = {
+            term: word for word in reversed([*self.words, *sorted(self.file_types)]) for term in terms_of(word)
+        }
+        return list(dict.fromkeys(spellings[term][:20] for term in terms))

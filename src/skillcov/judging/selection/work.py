@@ -1,0 +1,36 @@
+"""What the agent worked on, which can call for a skill that no request does."""
+
+from collections.abc import Iterable
+
+from skillcov.judging.selection.terms import file_types, is_telling, terms_of, words
+from skillcov.model.trace import Edit, Event, Patch, Read, Shell, Write
+
+_START = 160  # characters of a command or a patch: enough for its program and its files
+
+
+def changed_types(events: Iterable[Event]) -> set[str]:
+    """The types of the files that were written."""
+    paths = {
+        action.text[:_START] if isinstance(action, Patch) else action.path
+        for event in events
+        for action in event.actions
+        if isinstance(action, Write | Edit | Patch)
+    }
+    return file_types("\n".join(paths))
+
+
+def work_terms(events: Iterable[Event]) -> set[str]:
+    """The telling terms of commands, paths and other tools' names."""
+    parts = set()
+    for event in events:
+        if event.tool and not event.actions:
+            parts.add(event.tool)
+        for action in event.actions:
+            if isinstance(action, Shell):
+                parts.add(action.command[:_START])
+            elif isinstance(action, Patch):
+                parts.add(action.text[:_START])
+            elif isinstance(action, Read | Write | Edit):
+                parts.add(action.path)
+    text = "\n".join(parts)
+    return {term for word in file_types(text).union(words(text)) for term in terms_of(word) if is_telling(term)}
