@@ -1,5 +1,6 @@
 """From a fed builder and its subagents to one trace."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -24,8 +25,11 @@ def blind_spots(builder: Builder) -> set[Blind]:
             blind.add("subagents")
         if any(not attempt.name and attempt.event.arguments is None for attempt in member.attempts.all):
             blind.add("loads")
-    if not any(event.kind == "user" for event in builder.events):
+    requests = [event.text for event in builder.events if event.kind == "user"]
+    if not requests:
         blind.add("request")
+    if builder.hidden_load and (not requests or any(re.search(builder.hidden_load, text) for text in requests)):
+        blind.add("loads")
     return blind
 
 
@@ -78,11 +82,12 @@ def _encoded(identity: object) -> bytes:
 
 def _in_order(builder: Builder) -> list[Event]:
     if not builder.children:
-        return builder.events
+        return [event for event in builder.events if id(event) not in builder.left_out]
     following: dict[int, list[Event]] = {}
     for call, child in builder.children:
         following.setdefault(id(call), []).extend(_in_order(child))
     events = []
     for event in builder.events:
-        events += [event, *following.pop(id(event), ())]
+        events += [] if id(event) in builder.left_out else [event]
+        events += following.pop(id(event), ())
     return events + [event for rest in following.values() for event in rest]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from skillcov.model.trace import Blind, Delegate, Ending, Event, Offer, Problem, Read, Rejection, Run
+from skillcov.model.trace import Action, Blind, Delegate, Ending, Event, Offer, Problem, Read, Rejection, Run
 from skillcov.traces.harness import catalogs, markers, tools
 from skillcov.traces.harness.attempts import Attempts
 from skillcov.traces.harness.outputs import Status, unwrap
@@ -33,6 +33,12 @@ class Builder:
         self.options = options
         self.file, self.actor = file, actor
         """Those of the events to come."""
+        self.main = actor
+        """The actor whose run this is."""
+        self.cwd = ""
+        """The folder in which the next command starts, where the record tells it call by call."""
+        self.hidden_load = ""
+        """A pattern for the requests that load a skill without leaving a mark in this format."""
         self.ending: Ending = "cut"
         """Falls back to `cut` whenever the main agent is asked, speaks or acts."""
         self.open_ended = False
@@ -49,8 +55,9 @@ class Builder:
         self.attempts = Attempts()
         self.catalog: dict[str, Offer] | None = None
         self.rejected: dict[str, Rejection] = {}
-        self.calls: dict[str, Event | None] = {}
-        """By id. None for those that `loads_only` left out."""
+        self.calls: dict[str, Event] = {}
+        self.left_out: set[int] = set()
+        """The `id`s of the calls that `loads_only` has seen no reason to keep."""
         self.call_count = 0
         self.record_count = 0
         """Set by formats whose trial result states how many records there should be."""
@@ -61,12 +68,13 @@ class Builder:
         """The main agent's words and calls, from which the trace's id is made."""
         self.context: list[object] = []
         """Everything else that tells one run from another."""
-        self._main = actor
         self._before_command: Ending | None = None
         self._said: list[str] = []
         self._heard: set[str] = set()
         self._repeats: set[str] = set()
         self._processes: dict[str, Event] = {}
+        self._inline: set[str] = set()
+        self._inherited: set[str] = set()
 
     @property
     def empty(self) -> bool:
@@ -103,7 +111,7 @@ class Builder:
         elif unknown := re.fullmatch(r"Unknown (?:skill|slash command): /?(\S+)", text):
             self.attempts.refuse(unknown[1], event)
         else:
-            event.kind = "user" if self.actor == self._main == "" else "injected"
+            event.kind = "user" if self.actor == self.main == "" else "injected"
             if text.startswith("<user_query>"):
                 event.text = markers.tag("user_query", text)
             self._reopen()
@@ -114,7 +122,7 @@ class Builder:
         self._reopen()
         self.attempts.move_on(self.actor)
         if text:
-            (self.deeds if kind == "assistant" and self.actor == self._main else self.context).append(text)
+            (self.deeds if kind == "assistant" and self.actor == self.main else self.context).append(text)
             if not self.options.loads_only:
                 self._add(kind, line, text)
 
@@ -148,32 +156,40 @@ class Builder:
                 if offer.description or offer.name not in catalog:
                     catalog[offer.name] = offer
 
-    def call(self, line: int, call_id: str, tool: str, arguments: object) -> Event | None:
-        """A tool call. `arguments` are an object, its JSON, a free-form input, or None when they are withheld."""
-        if self.repeating and call_id in self.calls:
-            if (known := self.calls[call_id]) is None or known.status != "unanswered":
+    def call(
+        self, line: int, call_id: str, tool: str, arguments: object, actions: tuple[Action, ...] | None = None
+    ) -> None:
+        """A tool call. `arguments` are an object, its JSON, a free-form input, or None when they are withheld.
+
+        Give `actions` only where the format itself says what the call did.
+        """
+        if self.repeating and (call_id in self.calls or call_id in self._inherited):
+            if call_id in self._inherited or self.calls[call_id].status != "unanswered":
                 self._repeats.add(call_id)
-            return None
+            return
         self._reopen()
         self.call_count += 1
         given = self._arguments(arguments)
-        (self.deeds if self.actor == self._main else self.context).append((call_id, tool, given))
-        kind = tools.kind_of(tool)
-        if given and self.options.loads_only and not tools.may_bring_a_skill(kind, given):
-            self.calls[call_id] = None
-            return None
+        (self.deeds if self.actor == self.main else self.context).append((call_id, tool, given))
         self.calls[call_id] = event = self._add("call", line, "")
         event.tool, event.arguments = tool, given
-        if keys := markers.name_arguments(tool, self.options.load_tools):
+        kind = tools.kind_of(tool)
+        if actions is not None:
+            event.actions = actions
+        elif keys := markers.name_arguments(tool, self.options.load_tools):
             if (name := markers.requested(given or {}, keys)) is not None:
                 self.attempts.call(call_id, name, event)
-        elif given and tool == "exec" and "input" in given:
-            self._script(event, str(given["input"]))
-        elif given:
-            event.actions = tools.actions_of(tool, given, self.run.cwd)
-        if kind == "delegate" and (event.actions or given is None):
-            self.delegations[call_id] = event
-        return event
+        elif given is None:
+            if kind == "delegate":
+                self.delegations[call_id] = event
+        elif tool == "exec" and "input" in given:
+            self._script(call_id, event, str(given["input"]))
+        elif self.options.loads_only and not tools.bears_on_loads(tool, kind, given, self.cwd):
+            self.left_out.add(id(event))
+        else:
+            event.actions = tools.actions_of(tool, given, self.cwd)
+            if kind == "delegate" and event.actions:
+                self.delegations[call_id] = event
 
     def result(self, line: int, call_id: str, text: str, status: Status = "unknown") -> Event | None:
         """A call's output. `status` is what the format's own flag says, if it has one."""
@@ -182,10 +198,16 @@ class Builder:
             return None
         if call_id not in self.calls:  # the history that held its call was dropped
             self.blind.add("damage")
+            self._inherited.discard(call_id)
             self.call(line, call_id, "Skill" if text.startswith("Launching skill: ") else "", {})
-        (self.deeds if self.actor == self._main else self.context).append((text, status))
-        if (event := self.calls[call_id]) is None:
-            return None
+        (self.deeds if self.actor == self.main else self.context).append((text, status))
+        event = self.calls[call_id]
+        if id(event) in self.left_out:
+            if "description:" not in text:  # so it printed no skill's frontmatter
+                event.status = status
+                return None
+            self.left_out.remove(id(event))
+            event.actions = tools.actions_of(event.tool, event.arguments or {}, self.cwd)
         output = unwrap(text, status, tools.kind_of(event.tool))
         event.text, event.status, event.truncated = output.text, output.status, output.truncated
         if output.first_line and len(event.actions) == 1 and isinstance(read := event.actions[0], Read):
@@ -218,16 +240,34 @@ class Builder:
             call_id = next(matching, call_id)
         self.children.append((self.delegations.pop(call_id, None) or self.calls.get(call_id), child))
 
+    def saw_inline(self, actor: str) -> None:
+        """A subagent's events are among the main agent's, and not linked to the call that started it."""
+        if actor not in self._inline and self.delegations:
+            self._inline.add(actor)
+            del self.delegations[next(iter(self.delegations))]
+
+    def follow(self, parent: "Builder") -> None:
+        """This record may open with a copy of `parent`'s history."""
+        self.repeating = True
+        self._heard = parent._heard.union(parent._said)
+        self._inherited = parent._inherited.union(parent.calls)
+
+    def supply_request(self, text: str) -> None:
+        """The request, from outside a record that lacks it."""
+        self.context.append(text)
+        file = self.events[0].file if self.events else ""
+        self.events.insert(0, Event(kind="user", line=1, text=text, file=file))
+
     def _add(self, kind: Any, line: int, text: str) -> Event:
         self.events.append(event := Event(kind=kind, line=line, text=text, file=self.file, actor=self.actor))
         return event
 
     def _reopen(self) -> None:
-        if self.actor == self._main:
+        if self.actor == self.main:
             self.ending, self._before_command = "cut", None
 
     def _notice(self, text: str) -> None:
-        if self.actor == self._main:
+        if self.actor == self.main:
             if text.startswith(_INTERRUPTIONS):
                 self.ending = "interrupted"
             elif text.startswith(_LOCAL_OUTPUT) and self._before_command:  # a built-in command starts no turn
@@ -261,12 +301,12 @@ class Builder:
         self.blind.add("damage")
         return None
 
-    def _script(self, event: Event, script: str) -> None:
+    def _script(self, call_id: str, event: Event, script: str) -> None:
         from skillcov.traces.harness.code_mode import UNKNOWN, calls_in
 
         calls = calls_in(script)
-        event.actions = tuple(action for tool, given in calls for action in tools.actions_of(tool, given, self.run.cwd))
+        event.actions = tuple(action for tool, given in calls for action in tools.actions_of(tool, given, self.cwd))
         if UNKNOWN in repr(event.actions):
             self.blind.add("arguments")
         if any(isinstance(action, Delegate) for action in event.actions):
-            self.delegations[next(reversed(self.calls))] = event
+            self.delegations[call_id] = event

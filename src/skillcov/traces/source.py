@@ -33,7 +33,7 @@ class ReadOptions(Struct, frozen=True):
     load_tools: tuple[str, ...] = ()
     """A harness's own load tools, each as `TOOL` or `TOOL:ARGUMENT`."""
     loads_only: bool = False
-    """Leave out what cannot bring a skill in: the agent's words, edits, searches and reads of source code."""
+    """Leave out the agent's words, and calls that neither mention a skill nor print frontmatter."""
 
 
 class Reading(Struct, frozen=True):

@@ -14,6 +14,8 @@ from skillcov.traces.source import ReadOptions, Source
 SAMPLE = 200
 """How many records may come before the first that shows the format."""
 
+_CLAUDE_OPENINGS = ("user", "assistant", "queue-operation", "permission-mode", "mode", "api-request-route")
+
 Record = dict[str, Any]
 Reader = Callable[[Document, Source, ReadOptions], Iterable[Builder]]
 
@@ -35,7 +37,7 @@ class Format(Struct, frozen=True):
 def _claude_session(record: Record) -> bool:
     kind = record.get("type")
     if "sessionId" in record and "projectHash" not in record:
-        return "parentUuid" in record or kind in ("user", "assistant", "queue-operation", "permission-mode", "mode")
+        return "parentUuid" in record or kind in _CLAUDE_OPENINGS
     return kind == "file-history-snapshot" or (kind == "summary" and "leafUuid" in record)
 
 

@@ -18,7 +18,7 @@ from skillcov.traces.source import ReadOptions, Source
 
 MAX_SPILLED_BYTES = 16 * 2**20
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 
 
 class Part(Struct, gc=False):
@@ -78,6 +78,7 @@ class Record(Struct, gc=False, rename="camel"):
     result: Any = None
     model: Any = None
     skills: Any = None
+    slash_commands: Any = field(default=None, name="slash_commands")
 
 
 _DECODER = msgspec.json.Decoder(Record)
@@ -183,8 +184,9 @@ class _Session:
         builder.actor = self.main if actor == self.own else actor
         if record.parent_call:
             builder.delegations.pop(record.parent_call, None)
-        elif actor != self.own and actor and record.parent_uuid is None and builder.delegations:
-            del builder.delegations[next(iter(builder.delegations))]
+        elif actor and actor != self.own:
+            if record.agent_id or record.parent_uuid is None:
+                builder.saw_inline(record.agent_id or record.uuid or "")
 
     def _user(self, line: int, record: Record, message: Message) -> None:
         builder = self.builder
@@ -218,10 +220,9 @@ class _Session:
             return
         if main and not builder.run.model:
             builder.describe(model=message.model)
-            issued = len(message.id or "") > 24
-            builder.unique = bool(issued and _UUID.fullmatch(record.uuid or "") and _UUID.fullmatch(builder.session))
-            builder.deeds.append(message.id)
-        words = ""
+            builder.unique = bool(_UUID.fullmatch(record.uuid or "") and _UUID.fullmatch(builder.session))
+            builder.deeds.append(record.uuid if builder.unique else message.id)
+        words, builder.cwd = "", record.cwd or ""
         for block in blocks:
             if block.type == "text":
                 builder.assistant(line, words := block.text)
@@ -257,6 +258,8 @@ class _Session:
             builder.describe(agent="claude-code", cwd=record.cwd)
             builder.context.append(record.model)
             builder.ending = "cut"
+            if record.slash_commands:  # a stream shows neither such a command nor the body that it brings
+                builder.hidden_load = r"^\s*/"
             if isinstance(record.skills, list):
                 builder.offer([Offer(name) for name in record.skills if isinstance(name, str)])
         elif kind == "compact_boundary":

@@ -7,7 +7,8 @@ from skillcov.traces.harness.markers import name_in_path, tag
 
 _REJECTIONS = (
     r"(?:[Ff]ailed to (?:load|parse) skill|[Ss]kipping (?:invalid )?skill|[Ii]nvalid skill)(?: file)?(?: at| from| in)?"
-    r""":? ['"]?([^\n'"]{1,300}?)['"]?: ([^\n]+)""",
+    r""" ['"]?([^\n'"]{1,300}?)['"]?: ([^\n]+)""",
+    r"path=<([^>\n]+)> \| failed to load skill: ([^\n]+)",
     r"^\W{0,4}(\S[^\n]{0,300}?[\\/]SKILL\.md): ((?:missing|invalid|failed)[^\n]+)",
 )
 

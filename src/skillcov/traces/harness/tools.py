@@ -30,7 +30,6 @@ _KINDS = {
 }
 _KIND_OF = {tool: kind for kind, tools in _KINDS.items() for tool in tools.split()}
 _PATHS = ("file_path", "path", "filePath", "absolute_path", "target_file", "filename", "file", "notebook_path")
-_PROSE = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".output", ".out", ".log")
 _WINDOWS_FOLDER = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -50,34 +49,41 @@ def kind_of(tool: str) -> str:
     return "" if vague and kind not in ("shell", "powershell") else kind
 
 
-def may_bring_a_skill(kind: str, arguments: Arguments) -> bool:
-    """False for calls whose output cannot be a skill's text, and that touch no skill."""
-    if kind not in ("read", "write", "edit", "search"):
+def bears_on_loads(tool: str, kind: str, arguments: Arguments, cwd: str) -> bool:
+    """Whether a call matters to the search for loads, whatever its output."""
+    if kind in ("read", "write", "edit"):
+        subject = string(arguments, *_PATHS)
+    elif kind == "delegate" or tool == "write_stdin":
         return True
-    path = string(arguments, *_PATHS).lower()
-    return "skill" in path or (kind == "read" and (path.endswith(_PROSE) or "." not in path[-8:]))
+    else:
+        subject = tool + str(arguments)
+    return "skill" in (subject + cwd).lower()
 
 
 def actions_of(tool: str, arguments: Arguments, cwd: str) -> tuple[Action, ...]:
     kind = kind_of(tool)
+    if kind == "powershell":
+        return _shell(arguments, "powershell", cwd)
     if kind == "shell":
         # A tool named for bash is bash everywhere; a plain `shell` is the system's own.
         native = bool(_WINDOWS_FOLDER.match(cwd)) and "bash" not in tool.lower()
-        return _shell(arguments, "powershell" if native else "posix")
+        return _shell(arguments, "powershell" if native else "posix", cwd)
     return _MEANINGS[kind](arguments) if kind else ()
 
 
-def _shell(arguments: Arguments, dialect: Dialect) -> tuple[Action, ...]:
-    cwd = string(arguments, "workdir", "cwd", "working_directory", "workingDirectory", "dir_path", "directory")
+def _shell(arguments: Arguments, dialect: Dialect, cwd: str) -> tuple[Action, ...]:
+    cwd = string(arguments, "workdir", "cwd", "working_directory", "workingDirectory", "dir_path", "directory") or cwd
     if shell := string(arguments, "shell").lower():
         dialect = "powershell" if re.search("pwsh|powershell", shell) else "cmd" if "cmd" in shell else "posix"
     if command := string(arguments, "command", "cmd", "keystrokes", "script", "input"):
         return (Shell(command, cwd, dialect),)
     listed = arguments.get("command") or arguments.get("cmd") or arguments.get("commands")
-    if not isinstance(listed, list):
+    if not isinstance(listed, list) or not listed:
         return ()
     words = [word if isinstance(word, str) else string(word, "command") for word in listed]
-    if "commands" in arguments or " " in words[0].strip().rpartition("\\")[2]:  # several commands, not one's words
+    if (
+        "commands" in arguments or " " in re.split(r"[\\/](?=[^\\/]*\.exe$)", words[0].strip())[-1]
+    ):  # several commands, not one's words
         return tuple(Shell(command, cwd, dialect) for command in words)
     program = re.split(r"[\\/]", words[0].lower())[-1].removesuffix(".exe")
     if program == "apply_patch" and len(words) == 2:
@@ -162,7 +168,6 @@ def _delegate(arguments: Arguments) -> tuple[Action, ...]:
 
 
 _MEANINGS: dict[str, Callable[[Arguments], tuple[Action, ...]]] = {
-    "powershell": lambda arguments: _shell(arguments, "powershell"),
     "read": _read,
     "read-many": _read_many,
     "write": _write,
