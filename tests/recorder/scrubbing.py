@@ -33,7 +33,10 @@ _VENDOR_TYPES = (
     "skill_listing",
 )
 _VENDOR_TEXT = re.compile(
-    r"<(skills_instructions|permissions instructions|tools|system-reminder|session_context)>|^## Skills", re.MULTILINE
+    r"<(skills_instructions|permissions instructions|tools|system-reminder|session_context)>|^## Skills"
+    # Inspect logs the shell programs with which it prepares a sandbox.
+    r"|inspect_image_path|/proc/self/status|echo missing",
+    re.MULTILINE,
 )
 _MARKER = re.compile(r"\s*(</?[\w -]+>|#+ .*[Ss]kill.*|\*\*Available Skills:\*\*|- `r\d+` = .*)")
 _CATALOG_ENTRY = re.compile(r"(- [a-z][\w:-]*:) (.*?)(\(file: .*\))?")

@@ -6,7 +6,7 @@ from pathlib import Path
 import inspect_ai
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalLog, read_eval_log, write_eval_log
-from inspect_ai.solver import generate, use_tools
+from inspect_ai.solver import generate, solver, use_tools
 from inspect_ai.tool import bash, skill, tool
 from inspect_ai.util import sandbox
 
@@ -28,13 +28,22 @@ def write_file():
     return execute
 
 
+@solver
+def copy_project():
+    """The sandbox starts in an empty folder of its own."""
+
+    async def solve(state, generate):
+        await sandbox().exec(["cp", "-R", *(str(Path.cwd() / name) for name in (".git", "check.sh", "draft.txt")), "."])
+        return state
+
+    return solve
+
+
 def main(output: Path) -> None:
-    # The sandbox starts in an empty folder of its own.
-    setup = f"git init --quiet && cp {Path.cwd()}/check.sh {Path.cwd()}/draft.txt ."
     task = inspect_ai.Task(
         name="scripted",
-        dataset=[Sample(input=sys.stdin.read(), setup=setup)],
-        solver=[use_tools(skill(sorted(Path("skills").iterdir())), bash(), write_file()), generate()],
+        dataset=[Sample(input=sys.stdin.read())],
+        solver=[copy_project(), use_tools(skill(sorted(Path("skills").iterdir())), bash(), write_file()), generate()],
         sandbox="local",
     )
     (log,) = inspect_ai.eval(task, model="anthropic/scripted", log_dir=str(Path.home() / "logs"), display="none")
