@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from skillcov.constraints.extraction import languages
 from skillcov.constraints.extraction.drafts import Passage
 from skillcov.constraints.extraction.grammar import as_activity, as_condition, is_imperative, split_label
-from skillcov.constraints.extraction.lexicon import is_gerund, words
+from skillcov.constraints.extraction.lexicon import AMBIGUOUS_VERBS, DETERMINERS, PARTICLES, is_gerund, words
 from skillcov.constraints.extraction.sentences import sentence_case, shielded
 
 Role = Literal["", "rules", "steps", "checklist", "forbidden", "example", "background", "aside"]
@@ -35,13 +35,13 @@ _ROLES: tuple[tuple[Role, str], ...] = (
               r"|(?:use|invoke|trigger) (?:it )?when.*|(?:table of )?contents|(?:see also|related|further|external|additional)"
               r"(?: \w+)?|licen[cs]e|changelog|version history|credits|authors?|keywords|triggers?(?: \w+)?|links|sources"
               r"|citations?|bibliography|acknowledge?ments?|why use.*|(?:example|sample) (?:prompts|requests|queries)"
-              r"|(?:what|with|without) this skill.*)$"),
+              r"|(?:what|with|without) this skill.*|(?:when not to|do not|don't) (?:use|invoke)(?: this.*| it)?(?: when| for)?)$"),
     ("forbidden", r"^(?:don['’]?ts?|do not|never(?: do)?|avoid|bad|wrong|incorrect|forbidden.*|prohibited.*|what not to do"
                   r"|.* to avoid|(?:common )?anti-?patterns?.*|you must not|must not)$"),
     ("checklist", r"checklist|definition of done|(?:success|acceptance|exit|completion|quality) criteria|\bchecks$"),
     ("example", r"^(?:\w+ ){0,2}examples?\b|^sample|^worked|walkthrough"),
     ("rules", r"\b(?:rules?|requirements?|conventions?|guidelines?|best practices?|guardrails?|constraints|standards|polic(?:y|ies)"
-              r"|style|principles|tips|important|critical|must|always|gotchas|pitfalls|mistakes|prerequisites|recommendations)\b|^dos?$"),
+              r"|style|principles|important|critical|must|always|gotchas|pitfalls|mistakes|prerequisites|recommendations)(?: (?:for|of|when|to) .*)?$|^dos?$"),
     ("steps", r"\b(?:workflow|steps?|procedure|process|instructions|phase|protocol|pipeline|strategy|algorithm|flow)\b"),
     ("background", r"^(?:overview|introduction|about|background|purpose|why\b|what is|how it works|theory|motivation|benefits"
                    r"|advantages|disadvantages|pros|cons|strengths|weaknesses|limitations|(?:\w+ )?(?:features|capabilities|use cases)"
@@ -58,9 +58,15 @@ _MANUAL_WORDS = words("""
     prerequisites principles procedure process quickstart reference references requirements resources rule rules skill
     start started getting step steps step-by-step strategy summary task tasks technical template tips troubleshooting use
     usage warning workflow workflows why do don't dos don'ts good bad correct wrong always never avoid it works this
-    preferred goal anti-patterns problem solution fix cause output input result
+    solutions causes diagnosis recommendation recommendations decisions preferred goal prereq mode yes no anti-patterns problem solution fix cause output input result
 """)
-_NUMBERING = re.compile(r"(?i)(?:(?:step|phase|stage|part|rule|option|method|pattern|tier|example) ?\w{0,2}|[\d.]+)\s*[:.)—–-]\s+")
+_ADVICE = words(
+    "tips example examples implementation notes rule rules behavior behaviour skeleton considerations prereq"
+)
+_NAMING = words("format formats types structure handling management selection options mode modes support strategy gate")
+_NUMBERING = re.compile(
+    r"(?i)(?:(?:step|phase|stage|part|rule|option|method|pattern|tier|example) ?\w{0,2}|[\d.]+)\s*[:.)—–-]\s+"
+)
 
 
 def titled(outer: Context, title: str) -> Context:
@@ -76,33 +82,50 @@ def titled(outer: Context, title: str) -> Context:
     if step and role in ("background", "aside", "example"):
         role = "steps"
     inner = replace(outer, role=role or outer.role, title=name, step=step or outer.step)
+    if name.endswith("?") and outer.role == "rules":
+        inner = replace(inner, role="")
     if outer.role in ("aside", "example") and role != "forbidden":
         inner = replace(inner, role=outer.role)
-    if all(word in _MANUAL_WORDS for word in lower.split()) or re.match(r"wh(?:y|at)\b|when (?:not )?to ", lower):
+    if _is_generic(lower) or re.match(
+        r"wh(?:y|at)\b|when (?:not )?to |here\b|(?:step|phase|tier|option) \w{1,2}$", lower
+    ):
         return inner
     inner = replace(inner, topic=name)
     phrase = sentence_case(re.sub(r"(?i)^how to ", "", name))
     when, tail = as_condition(phrase)
     if tail or (when and lower.startswith(("if ", "when"))):
-        return replace(inner, when=when or outer.when, stated=bool(when), tail=tail if lower[:5] in ("befor", "after") else "")
+        return replace(
+            inner, when=when or outer.when, stated=bool(when), tail=tail if lower[:5] in ("befor", "after") else ""
+        )
     if outer.stated or role in ("forbidden", "background") or re.match(r"(?:never|always|do not|don't|no) ", lower):
         return inner
-    return replace(inner, when=when or _situation(phrase))
+    return replace(inner, when=when or _situation(phrase) or outer.when)
+
+
+def _is_generic(title: str) -> bool:
+    names = title.split()
+    # "Performance tips" hold whenever the skill does.
+    return all(word in _MANUAL_WORDS for word in names) or (len(names) < 4 and names[-1] in _ADVICE)
 
 
 def _situation(phrase: str) -> str:
     first = phrase.partition(" ")[0].lower()
-    if is_gerund(first) and " " in phrase:
+    if is_gerund(first) and " " in phrase and "-" not in first:
         return phrase
     if is_command(phrase):
         return as_activity(phrase)
+    if first.endswith("ly") or re.search(r"\b(?:is|are|was|were|can|will|they|it|you|when)\b|\?", phrase):
+        return ""
     return f"dealing with {split_label(phrase)[1]}"
 
 
 def is_command(title: str) -> bool:
     """Whether a title such as `Run the tests` is an instruction, and not a name such as `Run options`."""
-    last = title.rpartition(" ")[2].lower()
-    return is_imperative(title) and not (title.count(" ") == 1 and last in _MANUAL_WORDS | _NAMING)
-
-
-_NAMING = words("format formats types structure handling management selection parameters mode modes support design")
+    first, *rest = title.lower().split() or [""]
+    if first in AMBIGUOUS_VERBS:
+        return (
+            bool(rest)
+            and (rest[0] in DETERMINERS or rest[0] in PARTICLES or rest[0][0] == "`")
+            and is_imperative(title)
+        )
+    return is_imperative(title) and not (len(rest) == 1 and rest[0] in _NAMING)

@@ -35,6 +35,8 @@ _PRODUCT = re.compile(
     r"(?:write|save|create|output|export|produce|generate|store|emit|return|report|name)\b"
     r".{0,200}?(?:\w\.[a-z]{2,5}`|\b(?:files?|JSON|CSV|YAML|report|format|template|structure|folder|directory)\b)"
 )
+_THIRD_PERSON = {"your own": "its own", "yourself": "itself", "your": "the"}
+_SECOND_PERSON = re.compile(rf"`[^`]*`|\"[^\"]*\"|(?<!\S)(?:{'|'.join(_THIRD_PERSON)})(?![\w/-])")
 _MEANS = re.compile(r"(?:use|prefer|call|pass|import|set|run|invoke|choose)\b")
 
 
@@ -45,13 +47,17 @@ def as_constraint(draft: Draft, file: str) -> Constraint:
             kept.append(passage)
     return Constraint(
         id="",
-        shall=draft.shall.strip(),
-        when=draft.when.strip(),
+        shall=_about_the_agent(draft.shall),
+        when=_about_the_agent(draft.when),
         kind=_kind(draft),
         file=file,
         spans=tuple((passage.first, passage.last) for passage in kept),
         quote=join_passages(passage.text.strip() for passage in kept),
     )
+
+
+def _about_the_agent(text: str) -> str:
+    return _SECOND_PERSON.sub(lambda match: _THIRD_PERSON.get(match[0], match[0]), text).strip()
 
 
 def _kind(draft: Draft) -> Kind:

@@ -13,21 +13,27 @@ Sort = Literal["shell", "program", "data", "formula", "text", "output"]
 Mark = Literal["", "good", "bad"]
 
 _SHELLS = words("bash sh shell zsh console terminal fish cmd bat shell-session")
-_DATA = words("json jsonc json5 jsonl yaml yml toml xml ini csv tsv markdown md html env dotenv properties")
+_DATA = words("properties json jsonc json5 jsonl yaml yml toml xml ini csv tsv markdown md html env dotenv")
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext"})
 _COMMAND = re.compile(
     r"(?:\$ |\./|(?:sudo|python3?|pip3?|uvx?|npm|npx|pnpm|yarn|node|git|gh|docker|cargo|go|make|curl|bash|sh|cd|apt|apt-get"
     r"|brew|conda|pytest|mvn|java|kubectl) [^=(\s]|[a-z][\w.-]* (?:[\w./-]+ )*--?[a-z])"
 )
-_SOURCE = re.compile(r"^\s*(?:import |from \S+ import |def |class |function |const |let |func |fn |SELECT )|\w\.\w+\(", re.MULTILINE)
+_SOURCE = re.compile(
+    r"^\s*(?:import |from \S+ import |def |class |function |const |let |func |fn |SELECT )|\w\.\w+\(", re.MULTILINE
+)
 _DRAWING = re.compile("[─│┌└├┐┘┬┴═║▼↓]")
 _SHOWS_OUTPUT = re.compile(
     r"(?i)\b(?:(?:example|sample|expected) (?:\w+ )?(?:output|response|result)s?|will (?:\w+ )?(?:print|output|return|show|result|include|see)"
     r"|should see|prints|produces|outputs|returns|yields)\b[^.]*$|^(?:the )?(?:output|result|response)s?:?$"
 )
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define)|//|-- |/\*|<!--|% )+\s*")
-_BAD = re.compile(r"(?i)[❌✗✘🚫👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]?t|do not|never|anti-?pattern|not this|instead of)\b")
-_GOOD = re.compile(r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$|\s*[:(—–-])")
+_BAD = re.compile(
+    r"(?i)[❌✗✘🚫👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]?t|do not|never|anti-?pattern|not this|instead of)\b"
+)
+_GOOD = re.compile(
+    r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$|\s*[:(—–-])"
+)
 _CALL = re.compile(r"(?<![\w$])([A-Za-z_][\w.]{0,80})\(")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn|class) +([\w-]+)")
 _NO_SUBSTANCE = re.compile(
@@ -54,8 +60,16 @@ def sort_of(block: Block, lead: str) -> Sort:
     lines = [line.strip() for line in block.text.split("\n") if line.strip() and not _COMMENT.match(line)]
     if block.language in _SHELLS or (lines and block.language not in _DATA and _COMMAND.match(lines[0][:200])):
         return "shell"
-    if block.language in ("mermaid", "dot", "output", "log", "diff") or _DRAWING.search(block.text) and block.language in _PLAIN:
+    if block.language in ("mermaid", "dot", "output", "log", "diff") or (
+        _DRAWING.search(block.text) and block.language in _PLAIN
+    ):
         return "output"
+    if (
+        block.language not in _PLAIN | _DATA
+        and not re.search(r"[(|]|\b(?i:select|import)\b", block.text)
+        and len(lines) > 8
+    ):
+        return "data"
     if block.language not in _PLAIN | _DATA or (not block.language and _SOURCE.search(block.text)):
         return "program"
     if _SHOWS_OUTPUT.search(lead):
@@ -78,7 +92,9 @@ def chunks(block: Block, sort: Sort, lines: list[str]) -> list[Chunk]:
     for number, line in enumerate(body):
         comment = _COMMENT.match(line)
         apart = number and not body[number - 1].strip()
-        opens = (comment and (apart or sort == "shell" or mark_of(line[comment.end() :]))) or (apart and _DEFINED.match(line))
+        opens = (comment and (apart or sort == "shell" or mark_of(line[comment.end() :]))) or (
+            apart and _DEFINED.match(line)
+        )
         if opens and (has_code or apart):
             starts.append(number)
             has_code = False
@@ -104,7 +120,9 @@ def _chunk(body: list[str], where: Passage, sort: Sort, defined: frozenset[str])
         calls = {word for statement in code for word in _command_words(statement)}
     else:
         called = {name.rpartition(".")[2] for statement in code for name in _CALL.findall(statement)}
-        calls = (called - _EVERYDAY_CALLS - defined) | {f"{name}=" for line in code for name in re.findall(r"[(,] ?(\w+)=", line)}
+        calls = (called - _EVERYDAY_CALLS - defined) | {
+            f"{name}=" for line in code for name in re.findall(r"[(,] ?(\w+)=", line)
+        }
     return Chunk(where, comment, code, mark, frozenset(calls))
 
 
@@ -134,21 +152,42 @@ def _command_words(statement: str) -> list[str]:
     found = []
     for command in re.split(r"&&|\|\|?|;", re.sub(r"\"[^\"]*\"|'[^']*'|<[^<>]*>", "?", statement)):
         parts = command.split()
-        head = next((n for n, part in enumerate(parts) if n > 3 or not re.fullmatch(r"[\w.~$][\w./~${}-]*", part)), len(parts))
+        head = next(
+            (n for n, part in enumerate(parts) if n > 3 or not re.fullmatch(r"[\w.~$][\w./~${}-]*", part)), len(parts)
+        )
         if parts[:1] != ["cd"]:
             found += [*parts[:head], *(part.partition("=")[0] for part in parts if re.match(r"--?[A-Za-z]", part))]
-    return found
+    return found + re.findall(r"(?<![\w?&-])[a-z_]{2,30}=(?:[a-z_]+(?![\w./]))?", statement)
 
 
 def gist(chunk: Chunk, sort: Sort) -> str:
     """The code that matters most, in backticks."""
     if sort != "program":
         return " and ".join(map(backticked, chunk.code[:2]))
-    if defined := _DEFINED.match(chunk.code[0]):
-        return f"code like the example {backticked(defined[1])}"
-    calling = [line for line in chunk.code if any(f"{name}(" in line for name in chunk.calls)]
-    best = max(calling or chunk.code, key=lambda line: (min(line.count("(") + line.count("="), 4), -len(line)))
-    return backticked(re.sub(r"^(?:(?:const|let|var) )?[\w, ]{1,60} :?= (?=.*\()|^return |^with | as \w+:$", "", best))
+    defined = _DEFINED.match(chunk.code[0])
+    calling = [line for line in chunk.code[bool(defined) :] if any(f"{name}(" in line for name in chunk.calls)]
+    if defined and (not calling or len(chunk.code) > 8):
+        return f"the logic of the example {defined[1]}"  # not in backticks: the name is not asked for
+    best = max(calling or chunk.code, key=lambda line: _weight(line, chunk.comment))
+    return backticked(
+        re.sub(
+            r"^(?:(?:const|let|var) )?[\w, ]{1,60} :?= (?=.*\()|^(?:return|with|if) | as \w+:$|[:,;{]$", "", best
+        ).strip()
+    )
+
+
+def _weight(statement: str, comment: str) -> tuple[int, ...]:
+    called = stems(" ".join(_CALL.findall(statement)))
+    return not is_sample(statement), len(called & stems(comment)), min(statement.count("(") + statement.count("="), 4)
+
+
+def stems(text: str) -> set[str]:
+    return {word[:4] for word in re.findall(r"[a-z]{4,}", text.lower())}
+
+
+def is_sample(statement: str) -> bool:
+    """Whether a statement only makes up data for the example."""
+    return len(re.findall(r"[\d'\"], ", statement)) >= 8 and "[" in statement
 
 
 def backticked(code: str) -> str:

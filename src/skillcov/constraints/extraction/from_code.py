@@ -4,7 +4,18 @@ import re
 
 from skillcov.constraints.extraction.context import Context
 from skillcov.constraints.extraction.drafts import Draft, Passage
-from skillcov.constraints.extraction.examples import Chunk, Mark, Sort, backticked, chunks, gist, mark_of, sort_of
+from skillcov.constraints.extraction.examples import (
+    Chunk,
+    Sort,
+    backticked,
+    chunks,
+    gist,
+    is_sample,
+    mark_of,
+    sort_of,
+    stems,
+)
+from skillcov.constraints.extraction.from_prose import instructions
 from skillcov.constraints.extraction.grammar import as_activity, as_condition, directives, split_label
 from skillcov.constraints.extraction.outline import Block, passage
 from skillcov.constraints.extraction.sentences import plain
@@ -28,15 +39,24 @@ class CodeReader:
         whole = passage(self._lines, block.first, block.last)
         if sort == "output" or not block.text.strip():
             return []
+        # A whole sentence that starts "Never ..." is as often followed by the right way.
+        mark = mark_of(lead) if lead.count(" ") < 4 or lead.rstrip("*_").endswith(":") else ""
+        if not mark and context.role == "forbidden":
+            mark = "bad"
         if sort in ("data", "text"):
-            return [] if mark_of(lead) == "bad" else self._form(block, whole, context, lead, owner)
+            return (
+                []
+                if mark == "bad"
+                else self._steps(block, sort, context) or self._form(block, whole, context, lead, owner)
+            )
         if sort == "formula" and _ILLUSTRATION.match(lead):
             return []
-        mark: Mark = "bad" if context.role == "forbidden" and not mark_of(lead) else mark_of(lead)
         found: list[Draft] = []
-        parts = chunks(block, sort, self._lines)
+        parts = [
+            part for part in chunks(block, sort, self._lines) if sort == "shell" or not all(map(is_sample, part.code))
+        ]
         if owner and parts and owner.negative == ((parts[0].mark or mark) == "bad"):
-            main = next((part for part in parts if part.calls), parts[0])
+            main = max(parts, key=lambda part: (len(stems(part.comment) & stems(owner.shall)), bool(part.calls)))
             if "`" not in owner.shall or sort == "shell":
                 owner.shall = _with_code(owner.shall, gist(main, sort), sort)
             owner.passages.append(whole if len(parts) == 1 else main.passage)
@@ -65,6 +85,8 @@ class CodeReader:
         unseen = part.calls - self._shown.keys()
         if context.role == "example":
             return bool(unseen) and (first or bool(part.comment))
+        if sort == "shell" and part.comment and not self._earlier(part):  # known parts, put together anew
+            return True
         return bool(unseen) or first or (not part.calls and bool(directives(plain(part.comment))))
 
     def _earlier(self, part: Chunk) -> Draft | None:
@@ -76,19 +98,34 @@ class CodeReader:
         comment = plain(part.comment)
         said = directives(split_label(comment)[1]) or directives(comment)
         code = gist(part, sort)
-        when, shall = as_condition(comment)[0] or context.when, f"{'run' if sort == 'shell' else 'use'} {code}"
+        when, shall = as_condition(comment)[0] or context.when, f"{_verb(sort, code)} {code}"
         if said and sort == "shell" and not said[0].negative and not said[0].shall.startswith(("use ", "run ")):
             when = said[0].when or as_activity(said[0].shall)
         elif said and not said[0].negative:
             when, shall = said[0].when or context.when, _with_code(said[0].shall, code, sort)
-        elif comment and not part.mark and len(comment) < 80:
+        elif comment and when == context.when and not part.mark and len(comment) < 80:
             shall += f" ({comment.rstrip('.:')})"
         return Draft(shall=shall, when=when, passages=[part.passage], step=context.step, code=True, calls=part.calls)
 
     def _wrong_way(self, part: Chunk, sort: Sort, context: Context) -> Draft:
         label, reason = split_label(plain(part.comment))
-        shall = f"not {'run' if sort == 'shell' else 'use'} {gist(part, sort)}" + (f" ({reason})" if label else "")
+        code = gist(part, sort)
+        shall = f"not {_verb(sort, code)} {code}" + (f" ({reason})" if label else "")
         return Draft(shall=shall, when=context.when, passages=[part.passage], negative=True, code=True)
+
+    def _steps(self, block: Block, sort: Sort, context: Context) -> list[Draft]:
+        """Some authors set a procedure in a plain block, for its layout."""
+        if sort != "text" or context.role not in ("rules", "steps", "checklist"):
+            return []
+        filled = [
+            (number, line.strip())
+            for number, line in enumerate(block.text.split("\n"), block.first + 1)
+            if line.strip()
+        ]
+        said = [instructions(Passage(number, number, line), context, foreign=False) for number, line in filled]
+        if sum(map(bool, said)) < max(2, len(said) / 2):
+            return []
+        return [draft for drafts in said for draft in drafts]
 
     def _form(self, block: Block, whole: Passage, context: Context, lead: str, owner: Draft | None) -> list[Draft]:
         keys = list(dict.fromkeys(re.findall(r"^ {0,4}\"?([A-Za-z_]\w*)\"?:", block.text, re.MULTILINE)))
@@ -107,11 +144,17 @@ class CodeReader:
         return [Draft(shall=f"follow the format {shown}", when=context.when, passages=[whole], code=True)]
 
 
+def _verb(sort: Sort, code: str) -> str:
+    return "run" if sort == "shell" and not re.fullmatch(r"`[A-Z_]+(?:=\S*)?`", code) else "use"
+
+
 def _with_code(shall: str, code: str, sort: Sort) -> str:
     if code in shall:
         return shall
     pointer = r"(?: (?:the following|this|these)(?: \w+){0,2}| as follows| like (?:this|so)| below)$"
     bare = re.sub(pointer, "", shall)
-    if re.search(r"(?:^|\b(?:and|then) )(?:run|use|execute|call)$|\b(?:with|using|via|by running)$", bare):
+    if re.search(r"(?:^|\b(?:and|then) )(?:run|use|execute|call|try)$|\b(?:with|using|via|by running)$", bare):
         return f"{bare} {code}"
-    return f"{bare} by running {code}" if sort == "shell" else f"{bare}, as in {code}"
+    if sort == "shell" and not bare.startswith(("run ", "use ", "not ", "never ", "avoid ", "follow the rule")):
+        return f"{bare} by running {code}"
+    return f"{bare}, as in {code}" if code.startswith("`") else f"{bare}, following {code}"

@@ -5,11 +5,13 @@ import re
 from skillcov.constraints.extraction.context import Context
 from skillcov.constraints.extraction.drafts import Draft
 from skillcov.constraints.extraction.examples import mark_of
-from skillcov.constraints.extraction.grammar import as_activity, as_condition, directives, is_imperative, lowered_verb
+from skillcov.constraints.extraction.grammar import as_activity, as_condition, directives, is_imperative
 from skillcov.constraints.extraction.outline import Block, passage
-from skillcov.constraints.extraction.sentences import lowered, plain
+from skillcov.constraints.extraction.sentences import lowered, plain, sentence_case
 
-_ACTION = re.compile(r"(?i)\b(?:solution|fix|action|remedy|resolution|instead|do|correct|good|rule|response|handling|approach)\b")
+_ACTION = re.compile(
+    r"(?i)\b(?:solution|fix|action|remedy|resolution|instead|do|correct|good|rule|response|handling|approach)\b"
+)
 _CHOICE = re.compile(r"(?i)\b(?:recommend\w*|preferred|command|tool|method|formula|convention)s?\b|^use$")
 _SITUATION = re.compile(r"(?i)\b(?:when|use (?:case|for|if)|best for|situation|scenario|condition|task|goal|if|need)\b")
 _VALUES = re.compile(r"(?i)\b(?:range|values?|limit|threshold|required|format|allowed|index|units?|min|max|pattern)\b")
@@ -17,7 +19,9 @@ _MAX_ROWS = 12
 """A longer table of choices is a catalogue, and gives one constraint."""
 
 
-def table_drafts(table: Block, lines: list[str], context: Context, owner: Draft | None, *, background: bool) -> list[Draft]:
+def table_drafts(
+    table: Block, lines: list[str], context: Context, owner: Draft | None, *, background: bool
+) -> list[Draft]:
     heads, *rows = ([cell.text for cell in row.children] for row in table.children)
     header = [plain(cell) for cell in heads]
     cells = [[plain(cell) for cell in row] for row in rows]
@@ -47,8 +51,8 @@ def table_drafts(table: Block, lines: list[str], context: Context, owner: Draft 
         return []
     names = ", ".join(row[0] for row in cells[:_MAX_ROWS]) + (", ..." if len(cells) > _MAX_ROWS else "")
     if _column(_SITUATION, header, 0) is not None:
-        shall = f"choose the {lowered(header[0])} that the table gives for the case, from {names}"
-    elif (values := _column(_VALUES, header, 0)) is not None:
+        shall = f"choose the {sentence_case(header[0])} that the table gives for the case, from {names}"
+    elif (values := _column(_VALUES, header, 0)) is not None and len(cells) > 2:
         pairs = "; ".join(f"{row[0]}: {row[values]}" for row in cells[:_MAX_ROWS])
         shall = f"keep to the {lowered(header[values])} that the table gives for each {lowered(header[0])} ({pairs})"
     else:
@@ -65,16 +69,20 @@ def _situation(head: str, cell: str) -> str:
         return when
     if is_imperative(cell) and not re.search(r"(?i)issue|problem|error|symptom", head):
         return as_activity(cell)
-    return f'the {"case" if _SITUATION.search(head) or not head else lowered(head)} is "{cell}"'
+    return f'the {"case" if _SITUATION.search(head) or not head else sentence_case(head)} is "{cell}"'
 
 
 def _row(action: str, wrong: str, head: str) -> Draft | None:
     if not re.search(r"\w", action):
         return None
     if said := directives(action):
-        draft = Draft(shall="; ".join(part.shall for part in said), when=said[0].when, negative=said[0].negative, passages=[])
+        draft = Draft(
+            shall="; ".join(part.shall for part in said), when=said[0].when, negative=said[0].negative, passages=[]
+        )
     else:
         draft = Draft(shall=f"{'run' if 'command' in head.lower() else 'use'} {lowered(action)}", passages=[])
+        if head.lower().startswith(("recommended ", "preferred ")):
+            draft.shall += f" for {head.partition(' ')[2]}"
     if wrong:
-        draft.shall += f", and not {lowered_verb(wrong)}" if is_imperative(wrong, likely=True) else f", not {wrong}"
+        draft.shall += f", instead of {as_activity(wrong)}" if is_imperative(wrong, likely=True) else f", not {wrong}"
     return draft

@@ -20,41 +20,57 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
+OTHERWISE = "otherwise"
+"""Stands for a condition that only the sentence before can give."""
+
+_RULE = "follow the rule: "
 _YOU = r"(?:you|we|one|(?:the )?(?:agent|assistant|model)|claude|codex)"
 _OPENERS = _pattern(
     r"(?:(?:then|next|now|also|finally|lastly|please|simply|just|so|and|but|or|instead|additionally|again|second|third"
-    r"|similarly|hence|therefore|thus|however|afterwards?|in general|generally|ideally|importantly|by default|note that"
+    r"|in addition|similarly|hence|therefore|thus|however|afterwards?|in general|generally|ideally|importantly|by default|note that"
     r"|in (?:that|this) case|for best results|if so|remember(?: that)?(?=[,:]| that))[,:]? )+"
 )
-_MANNER = _pattern(r"(?:always|only|first|still|otherwise|either|(?!apply|supply|reply|rely|multiply|optionally)[a-z]{3,}ly),? ")
+_MANNER = _pattern(
+    r"(?:always|only|first|still|otherwise|either|(?!apply|supply|reply|rely|multiply|optionally)[a-z]{3,}ly),? "
+)
 _NEVER = _pattern(
-    rf"(?:{_YOU} )?(?:(?:must|should|shall|may|can) ?(?:not|(never))|(?:mustn|shouldn)['’]t|(never)(?: ever)?"
+    rf"(?!may |can ?not)(?:{_YOU} )?(?:(?:must|should|shall|may|can) ?(?:not|(never))|(?:mustn|shouldn)['’]t|(never)(?: ever)?"
     r"|do not|don['’]?t|under no circumstances(?: should you)?|try not to|be careful not to|take care not to),? "
 )
 _MUST = _pattern(
     rf"(?:(?:{_YOU}(?: will|['’]ll| also| still)? )(?:must|should|shall|needs? to|ha(?:ve|s) to|(?:are|is) (?:required|expected) to)"
     r"|must|should|need to|(?:be|make) sure to|remember to|(?:do not|don['’]t) forget to|take care to|try to"
-    r"|it(?: is|['’]s)(?: \w+){0,3}? (?:recommended|important|essential|critical|crucial|best|better|necessary|advisable"
+    r"|it(?: is|['’]s)(?: (?!not|never|rarely|no )\w+){0,3}? (?:recommended|important|essential|critical|crucial|best|better|necessary|advisable"
     r"|suggested|required|mandatory|good practice|a good idea) to|your (?:job|task|goal) is to|we recommend that you) (?:also )?"
 )
 _MAY = _pattern(rf"{_YOU} (?:can|could) (?:also )?")
-_MODAL = _pattern(r" (?:must|should|shall|needs? to|ha(?:s|ve) to)( not| never|n['’]t)?(?: always| also)?( only)? (\w+)")
+_MODAL = _pattern(
+    r" (?:must|should|shall|needs? to|ha(?:s|ve) to)( not| never|n['’]t)?(?: always| also)?( only)? (\w+)"
+)
 _DEMANDED = _pattern(
-    r"\b(?:is|are) (?:\w+ly |always |both )?(?:(not allowed|not permitted|forbidden|prohibited|banned|discouraged"
-    r"|not recommended|deprecated|never \w+ed)|required|mandatory|recommended|preferred|essential)\b"
+    r"\b(?:is|are) (?:strictly |strongly |highly |always |both )?(?:(not allowed|not permitted|forbidden|prohibited|banned|discouraged"
+    r"|not recommended|deprecated|never \w+ed)|required|mandatory|recommended|preferred)\b"
+)
+_LIMITED = _pattern(
+    r"^[^,;:]{2,60} (?:requires|expects|only (?:support|accept|allow)s?|(?:support|accept|allow)s? only)\b"
 )
 _CONDITION = _pattern(
     r"(?:only |even )?(if|when|whenever|once|as soon as|in case|where|while|unless|before|after|until|upon|during|for"
     r"|in order to|to|on|in|inside|within|with|without|given|from|at|as|since|because|although|based on|depending on) "
 )
 _TRAILING_CONDITION = _pattern(r",? (?:if|when|whenever) (?=\S+ \S)")
-_ASKS_WHETHER = _pattern(r"\b(?:only|even|except|especially|check|see|ask|verify|determine|test|know|note|as|and|or|of)$")
-_JOINT = _pattern(r"; | [—–] | --? |—|,? (?:and )?then |,? (?:and|but) (?=never |do not |don['’]t |always )|, (?=never |do not )")
+_ASKS_WHETHER = _pattern(
+    r"\b(?:only|even|except|especially|check|see|ask|verify|determine|test|know|note|as|and|or|of)$"
+)
+_JOINT = _pattern(
+    r"; | [—–] | --? |—|,? (?:and )?then |,? (?:and|but) (?=never |do not |don['’]t |always )|, (?=never |do not )"
+)
 _PURPOSE = _pattern(r"(?:avoid|prevent|ensure|keep|make|improve|reduce|save|get|be|achieve|maximi[sz]e|minimi[sz]e)\b")
 _LABEL = re.compile(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?| ?→| ->|—) ?(?=\S)")
 _POINTER = _pattern(
     r"(?:see|note|notice|imagine|suppose|refer to|learn more|feel free|let['’]s|think of|keep in mind|be aware|remember that"
-    r"|(?:use|invoke|apply|activate|load|trigger) (?:this|the) (?:skill|guide)|invoke when|use (?:case|cases))\b"
+    r"|(?:use|invoke|apply|activate|load|trigger) (?:this|the) (?:skill|guide)|invoke when|use cases?|check out"
+    r"|(?:check|consult|visit) the (?:\w+ )?(?:documentation|docs) (?:of|at))\b"
 )
 
 
@@ -70,7 +86,7 @@ def directives(sentence: str, *, permissive: bool = False) -> list[Directive]:
     """One for each obligation. `permissive` takes "you can" for an instruction, as it is before an example."""
     found: list[Directive] = []
     text = sentence.rstrip(" .!:")
-    if text.endswith("?"):
+    if text.endswith("?") and ":" not in text:
         return []
     when, tail, main = _fronted(text, permissive)
     shape = shielded(main)
@@ -82,18 +98,19 @@ def directives(sentence: str, *, permissive: bool = False) -> list[Directive]:
         if not (directive := _clause(clause, permissive)):
             continue
         shall = directive.shall + (own_tail or tail)
-        condition = own_when or (when if not clause.lower().startswith("otherwise") else "")
+        condition = own_when or (OTHERWISE if clause.lower().startswith(OTHERWISE) else when)
         if not condition:
             shall, condition = _trailing_condition(shall)
-        if found and "then" in main[before:start]:
-            shall += f" after {as_activity(found[-1].shall)}" if len(found[-1].shall) < 80 else " afterwards"
+        if found and "then" in main[before:start] and not found[-1].negative:
+            shall += f" after {as_activity(found[-1].shall)}" if len(found[-1].shall) < 120 else " afterwards"
         found.append(replace(directive, shall=shall, when=condition))
     return found
 
 
 def _stands_alone(clause: str, joint: str) -> bool:
     main = _fronted(clause, False)[2]
-    if not _clause(main, False):
+    said = _clause(main, False)
+    if not said or said.shall.startswith(_RULE):
         return False
     # A short clause, or one about "it", means nothing without the clause before.
     leans = re.match(r"(?:\S+ ){1,3}?(?:it|them|that|those|this|so)\b", main) or main.count(" ") < 2
@@ -140,12 +157,14 @@ def as_clause(condition: str) -> str:
     """The skill says "you" to the agent, and a constraint speaks about it."""
     if being := re.match(r"(?i)you(?: are|['’]re) (\w+ing\b.*)", condition):
         return being[1]
-    if not (you := re.match(r"(?i)you(?: (are|don['’]t|do not|(?:need|want|have|know|[a-z]+)))\b", condition)):
+    if not (you := re.match(r"(?i)you(?: just| only| also| already)? (don['’]t|do not|[a-z]+)\b", condition)):
         return condition
     verb = you[1].lower()
     known = {"are": "is", "don't": "does not", "don’t": "does not", "do not": "does not"}
-    plain_form = is_verb(verb) or verb in ("need", "want", "have", "know", "see", "encounter", "hit", "notice")
-    return f"the agent {known.get(verb) or (lexicon.third_person(verb) if plain_form else verb)}{condition[you.end() :]}"
+    plain_form = is_verb(verb) or verb in ("need", "want", "have", "know", "see", "encounter", "hit", "notice", "care")
+    return (
+        f"the agent {known.get(verb) or (lexicon.third_person(verb) if plain_form else verb)}{condition[you.end() :]}"
+    )
 
 
 def as_activity(imperative: str) -> str:
@@ -177,7 +196,13 @@ def _clause(text: str, permissive: bool) -> Directive | None:
     if (never := _NEVER.match(text)) and not (must and "forget" in must[0]):
         word = "never" if never[1] or never[2] else "not"
         rest = lowered_verb(text[never.end() :])
-        return None if re.match(r"(?:need|have) to|worry|hesitate", rest) else Directive(f"{word} {rest}", negative=True)
+        if re.match(r"(?:need|have|know|want|worry|hesitate)\b", rest):
+            return None
+        verb = rest.partition(" ")[0]
+        acts = verb.isalpha() and verb not in lexicon.FUNCTION_WORDS and not verb.endswith("ed")
+        return Directive(
+            f"{word} {rest}" if is_verb(verb) or verb == "do" or acts or word == "not" else as_rule(text), negative=True
+        )
     if must:
         rest = lowered_verb(text[must.end() :])
         return Directive(rest, negative=rest.startswith("avoid ")) if not re.match(r"see|now ", rest) else None
@@ -207,20 +232,29 @@ def is_imperative(text: str, *, likely: bool = False) -> bool:
     has_object = following in lexicon.DETERMINERS or following in ("`", '"')
     if not is_verb(verb):
         unknown = verb.isalpha() and verb not in lexicon.FUNCTION_WORDS and not verb.endswith(("s", "ed", "ing", "ly"))
-        return unknown and (likely or following in ("the", "a", "an", "your", "all", "each", "every")) and text[1:2].islower()
+        return (
+            unknown
+            and (likely or following in ("the", "a", "an", "your", "all", "each", "every"))
+            and text[1:2].islower()
+        )
     if following in lexicon.DETERMINERS or verb in ("ensure", "verify", "confirm", "make", "check", "assume", "use"):
         return True
-    if _has_finite_verb(tokens[1:9]):
+    ambiguous = verb in lexicon.AMBIGUOUS_VERBS
+    if _has_finite_verb(tokens[1:14] if ambiguous else tokens[1:9], ambiguous):
         return False
-    if verb not in lexicon.AMBIGUOUS_VERBS:
+    if not ambiguous:
         return True
+    if following[:1].isdigit() or (following == "," and not is_verb("".join(tokens[2:3]))):
+        return False
     return likely or has_object or following in lexicon.PARTICLES or sum(token[0].isalpha() for token in tokens) > 2
 
 
-def _has_finite_verb(tokens: list[str]) -> bool:
+def _has_finite_verb(tokens: list[str], past_and: bool) -> bool:
     for place, token in enumerate(tokens):
-        if token in lexicon.AUXILIARIES:
+        if token in lexicon.AUXILIARIES or token in ("needs", "comes", "means", "contains", "depends", "lives", "goes"):
             return True
+        if past_and and token == "and":
+            continue
         if token in lexicon.SUBORDINATORS or token in lexicon.DETERMINERS or token in (",", ":", ";", "-", "—", "–"):
             return False
         following = tokens[place + 1] if place + 1 < len(tokens) else ""
@@ -237,6 +271,10 @@ def _requirement(text: str) -> Directive | None:
         subject, verb, rest = lowered(text[: modal.start()]), modal[3].lower(), text[modal.end() :]
         if re.search(r"(?i)\b(?:skill|this|users?|it|that|which|what|how|why|no|not|n['’]t|may|might)$", subject):
             return None
+        if re.search(r"(?i)\b(?:that|which|where) [^,;:]*$", shape[: modal.start()]) and re.search(
+            r"(?i)^(?:this|it)\b|s (?:the|an?) ", subject
+        ):
+            return None
         if re.search(r"(?i)\b(?:you|we)$|[,;:]|\b(?:is|are|if|when)\b", shape[: modal.start()]):
             return Directive(as_rule(text), negative=bool(modal[1]))
         plural = _is_plural(shape[: modal.start()].lower())
@@ -244,7 +282,11 @@ def _requirement(text: str) -> Directive | None:
         if modal[1]:
             finite = f"{finite} not" if verb == "be" else f"{'do' if plural else 'does'} not {verb}"
         return Directive(f"ensure that {subject}{modal[2] or ''} {finite}{rest}", negative=bool(modal[1]))
-    if (demanded := _DEMANDED.search(shape)) and not re.search(r"(?i)\b(?:no|if|when|what|that|which)\b", shape[: demanded.start()]):
+    if "`" in text and _LIMITED.search(shape) and not re.match(r"(?i)this|it|they", text):
+        return Directive(as_rule(text))
+    if (demanded := _DEMANDED.search(shape)) and not re.search(
+        r"(?i)\b(?:no|if|when|what|that|which)\b", shape[: demanded.start()]
+    ):
         return Directive(as_rule(text), negative=bool(demanded[1]))
     return None
 
@@ -257,4 +299,4 @@ def _is_plural(subject: str) -> bool:
 
 def as_rule(text: str) -> str:
     """For a rule that is not worded as an action."""
-    return f"follow the rule: {text.rstrip(' .:')}"
+    return _RULE + text.rstrip(" .:")

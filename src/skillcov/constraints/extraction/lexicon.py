@@ -8,7 +8,7 @@ def words(text: str) -> frozenset[str]:
 
 
 # At the start of a phrase these are nearly always verbs.
-_CLEAR_VERBS = words("""
+CLEAR_VERBS = words("""
     abort accept achieve acknowledge acquire activate adapt add adhere adjust adopt aggregate aim align allocate allow
     alter amend analyse analyze annotate announce answer append apply approve arrange ask assemble assert assess assign
     assume attach authenticate automate await be begin bind break bring build bump calculate calibrate call cancel cap
@@ -16,7 +16,7 @@ _CLEAR_VERBS = words("""
     collect combine come communicate compare compile compose compress compute concatenate conclude conduct configure
     confirm connect consider consolidate constrain construct consult continue convert copy cover create crop cut declare
     decide decode decompose decrease dedupe deduplicate defer define delegate delete deliver demonstrate deploy derive
-    describe detect determine develop diagnose disable discard disclose discover discuss dispatch distinguish distribute
+    describe detect determine develop diagnose disable discard disclose discover discuss distinguish distribute
     divide do double downgrade download draw drop dump edit eliminate embed emit employ enable encode encrypt enforce
     enhance enrich ensure enter enumerate escalate escape establish estimate evaluate examine exclude execute exit expand
     explain explore export expose express extend extract fail fall favor favour feed fetch fill filter find finish fit fix
@@ -42,16 +42,16 @@ _CLEAR_VERBS = words("""
 AMBIGUOUS_VERBS = words("""
     access account act address advance alert anchor archive attempt audit back balance base batch benchmark bin block
     branch browse bundle cache center chain challenge chunk clear click cluster code color comment commit complete
-    control correct count cross debug default design detrend diff direct display document draft end experiment
-    fetch file flag force fork format forward frame gate grade ground group guard guide hand hash help index input
-    inventory issue judge label lay layer link lint list lock log lower map mask mock model name nest note number
-    order output package pair partition patch phrase pivot plan play point position post prime probe process profile
+    control correct count cross debug default design detrend diff direct dispatch display document draft end experiment
+    file flag force fork format forward frame gate grade ground group guard guide hand hash help index input
+    inventory issue judge label lay layer link lint list lock log map mask mock model name nest note number
+    order output package pair partition patch phrase pivot plan play position post prime probe process profile
     project prompt query question queue quote rate reason reference release report request research roll route
-    sample scale schedule scope score search seed separate shift ship sign simulate size sketch slice sort source
-    space speak stage state step stream stress structure stub study style sum support surface swap sweep tag target
+    sample scale schedule scope score search seed separate shift ship sign simulate size sketch slice source
+    space speak stage state stream stress structure stub study style sum support surface swap sweep tag target
     test time trace transfer triage trigger type view weight work
-""") - _CLEAR_VERBS
-VERBS = _CLEAR_VERBS | AMBIGUOUS_VERBS
+""")
+VERBS = CLEAR_VERBS | AMBIGUOUS_VERBS
 
 DETERMINERS = words("a an the all any each every both your its their this these those it them only one everything")
 PARTICLES = words("up out to for with on in at from as by into through over off back down what how whether which why")
@@ -78,7 +78,9 @@ FUNCTION_WORDS = (
 """)
 )
 
-_STRESSED_LAST = words("commit omit submit emit permit prefer refer infer defer begin debug control format output reset rerun")
+_STRESSED_LAST = words(
+    "commit omit submit emit permit prefer refer infer defer begin debug control format output reset rerun"
+)
 _PREFIXED = re.compile(r"(?:re|pre|un|de|auto|cross|double|fine|hard|over|sanity|spot|self|post|force|co)-?(\w{3,})")
 _DERIVED = re.compile(r"[a-z]{3,}(?:ize|ify)")
 

@@ -62,7 +62,9 @@ def outline(lines: list[str], body_line: int = 1) -> list[Block]:
             if opener.type == "heading_open":
                 inside[-1].append(Block("heading", first, last, token.content, level=int(opener.tag[1])))
             else:
-                inside[-1].append(Block("cell" if opener.tag in ("td", "th") else "paragraph", first, last, token.content))
+                inside[-1].append(
+                    Block("cell" if opener.tag in ("td", "th") else "paragraph", first, last, token.content)
+                )
     return top
 
 

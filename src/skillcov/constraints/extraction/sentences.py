@@ -3,6 +3,7 @@
 import re
 
 from skillcov.constraints.extraction.drafts import Passage
+from skillcov.constraints.extraction.lexicon import FUNCTION_WORDS
 from skillcov.constraints.extraction.outline import Block
 
 MAX_SENTENCE = 1200
@@ -17,7 +18,9 @@ _BOUNDARY = re.compile(
 _STARTS_LINE = re.compile(r"\s*(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z0-9]{1,2}[.)] |[→•☐✅❌✓✗⚠]|!`|\$\$)")
 _RUNS_ON = re.compile(r"(?:[,(]|\b(?:an?|the|of|to|in|on|for|with|and|or|by|from|is|are|use|as|at|that))$")
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\(([^()\s]{0,400})[^()]{0,100}\)")
-_EMPHASIS = re.compile(r"\*{2,3}|(?<![\w*])[*_](?=\w)([^*_\n]{1,200})[*_](?!\w)|(?<!\w)__(?=[A-Z])|</?(?:b|i|em|strong)>")
+_EMPHASIS = re.compile(
+    r"\*{2,3}|(?<![\w*])[*_](?=\w)([^*_\n]{1,200})[*_](?!\w)|(?<!\w)__(?=[A-Z])|</?(?:b|i|em|strong)>"
+)
 _DECORATION = re.compile(r"^(?:\[![A-Z]+\]|\[[ xX]\]|[^\w`\"“'(\[<$/.~@&#%\\-]|-(?= )|[A-Z0-9]{1,2}[.)](?= ))+")
 
 
@@ -39,6 +42,8 @@ def _breaks(text: str, place: int) -> bool:
     """Whether a line end inside a paragraph ends a statement, and is no mere wrapping."""
     before, after = text[max(place - 200, 0) : place].rpartition("\n")[2], text[place + 1 : place + 80].lstrip()
     if before.endswith("  ") or _STARTS_LINE.match(after):
+        return True
+    if before.endswith("`") and re.match(r"(?:If|When|For|Use|The) ", after):
         return True
     return after[:1].isupper() and not _RUNS_ON.search(before[-8:]) and not 70 <= len(before) <= 120
 
@@ -72,11 +77,13 @@ def _link_text(link: re.Match[str]) -> str:
 def lowered(text: str) -> str:
     """`text` fit for the middle of a sentence. Names with inner capitals stay."""
     word = text.partition(" ")[0]
-    return text[0].lower() + text[1:] if word[1:].islower() or word == "A" else text
+    ordinary = word == "A" or all(part[1:].islower() for part in word.split("-"))
+    return word.lower() + text[len(word) :] if ordinary else text
 
 
 def sentence_case(title: str) -> str:
     """A Title In Capitals as running text."""
     words = title.split(" ")
-    long = [word for word in words if len(word) > 3 and word[0].isalpha()]
-    return " ".join(map(lowered, words)) if all(word[0].isupper() for word in long) else lowered(title)
+    long = [word for word in words if len(word) > 3 and word[0].isalpha() and word not in FUNCTION_WORDS]
+    is_title = sum(word[0].isupper() for word in long) * 3 >= len(long) * 2
+    return " ".join(map(lowered, words)) if is_title else lowered(title)
