@@ -5,12 +5,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from recorder.isolation import can_go_offline, clean_environment, offline
 from recorder.producers import PRODUCERS
 from recorder.producers.base import Producer, agents_folder
-from recorder.scenarios import CORE, RECORDINGS, SCENARIOS
+from recorder.scenarios import BODY_LINES, BROKEN_SKILL, CORE, RECORDINGS, SCENARIOS
 from recorder.scrubbing import Scrubber
 
 
@@ -24,11 +25,15 @@ def record(producer: Producer, scenario: str, folder: Path) -> None:
             subprocess.run(offline(command), env=environment, check=True)
             scrubber = Scrubber(root / "home")
             for source in sorted((root / "output").iterdir()):
-                unwanted = source.name == "stderr.txt" and (
-                    scenario not in ("rejected", "tolerated") or not source.stat().st_size
-                )
-                if not unwanted and not source.name.endswith(("-wal", "-shm")):
+                if _worth_keeping(source):
                     scrubber.copy(source, folder / f"{scenario}.{source.name}")
+
+
+def _worth_keeping(file: Path) -> bool:
+    if file.name == "stderr.txt":
+        return BROKEN_SKILL in file.read_text()
+    # SQLite folds these into the database's copy.
+    return not file.name.endswith(("-wal", "-shm"))
 
 
 def refresh(producer: Producer) -> None:
@@ -47,6 +52,8 @@ def write_expected() -> None:
     for name in sorted(PRODUCERS):
         for path in sorted((RECORDINGS / name).glob("*")):
             scenario = SCENARIOS[path.name.partition(".")[0]]
+            if scenario.name == "invoked" and BODY_LINES[scenario.loaded] not in path.read_text():
+                scenario = replace(scenario, name="invoked-unseen", loaded="")
             if path.suffix != ".txt":
                 rows.append(f"{name}/{path.name}\t{scenario.name}\t{scenario.loaded}\t{scenario.failed}")
     (RECORDINGS / "expected.tsv").write_text("\n".join(rows) + "\n")
