@@ -1,0 +1,135 @@
+"""What a tool call asked to see, worked out from its arguments alone."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from skillcov.activity.paths import base_name, resolve
+from skillcov.model.trace import Event, Execute, Read, Route, Shell, Trace
+
+if TYPE_CHECKING:
+    from skillcov.activity.observer import Observer
+
+_SKILL_FILE = re.compile(r"(?<![\w.-])skill\.md(?![\w-]|\.\w)")
+_VIEWER = re.compile(
+    r"\b(?:cat|g?sed|head|tail|[gm]?awk|nl|bat|batcat|less|more|type|gc|get-content|show|fold|fmt|glow)\b|<|''|\"\"|\^"
+)
+_UNKNOWN_FOLDER = re.compile(r"[$%*?`{\[~]|^\.{0,2}$|^\w:$")
+_SEARCHERS = {"grep", "egrep", "rg", "ag", "select-string", "sls", "findstr", "diff"}
+
+
+class Wanted(Struct, frozen=True):
+    """A window of a SKILL.md."""
+
+    path: str
+    first_line: int
+    line_count: int | None
+    sure: bool
+    """The command ran, and an error would have shown."""
+
+    @property
+    def folder(self) -> str:
+        """Empty when the path does not tell."""
+        folder = base_name(self.path.rpartition("/")[0])
+        return "" if _UNKNOWN_FOLDER.search(folder) else folder
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    route: Route
+    source: str = ""
+    """The commands or code."""
+    wanted: tuple[Wanted, ...] = ()
+    echoed: tuple[str, ...] = ()
+    """Lines that the command itself prints."""
+    other_files: bool = False
+    other_output: bool = False
+    """Something is printed whose source is unknown."""
+    skill_first: bool = False
+    """No other file or unknown output comes before the first wanted window."""
+    names_skill_file: bool = False
+    searches: bool = False
+
+
+def source_of(event: Event) -> str:
+    """The call's paths, commands and code, for the tests that spare most calls any parsing."""
+    texts = [
+        action.command if isinstance(action, Shell) else action.path if isinstance(action, Read) else action.code
+        for action in event.actions
+        if isinstance(action, Shell | Read | Execute)
+    ]
+    return "\n".join(texts)
+
+
+def may_view_skill(source: str, event: Event) -> bool:
+    """`source` is in lower case."""
+    return bool(_SKILL_FILE.search(source) and (isinstance(event.actions[0], Read) or _VIEWER.search(source)))
+
+
+class Requests:
+    """Gives the requests of a trace's calls, which must be asked for in order."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._observer: Observer | None = None
+        self._followed = 0
+
+    def of(self, index: int) -> Request:
+        event = self._trace.events[index]
+        if not event.actions:
+            return Request(route="output", other_output=True)
+        if len(event.actions) == 1 and isinstance(read := event.actions[0], Read):
+            wanted = Wanted(resolve(read.path, resolve(self._trace.run.cwd)), read.first_line, read.line_count, True)
+            is_skill = base_name(read.path).lower() == "skill.md"
+            return Request(route="file-read", wanted=(wanted,) * is_skill, other_files=not is_skill)
+        return self._parsed(index, event)
+
+    def _parsed(self, index: int, event: Event) -> Request:
+        from skillcov.activity.observer import Observer
+        from skillcov.activity.streams import Excerpt
+
+        observer = self._observer = self._observer or Observer(self._trace.run.cwd)
+        for earlier in self._trace.events[self._followed : index]:
+            if earlier.status != "denied" and any(map(_may_enter_skill, earlier.actions)):
+                observer.follow(index, earlier)
+        self._followed = index + 1
+        commands_before = len(observer.ledger.commands)
+        stream = observer.follow(index, event)
+        commands = observer.ledger.commands[commands_before:]
+        source = source_of(event)
+        silenced = bool(re.search(r"[2&*]>(?!&1)|SilentlyContinue", source))
+        excerpts = [piece for piece in stream if isinstance(piece, Excerpt)]
+        wanted = []
+        for excerpt in excerpts:
+            if base_name(excerpt.path).lower() == "skill.md":
+                use = observer.ledger.files[excerpt.use]
+                sure = use.success == "ok" or (use.certain and not silenced)
+                wanted.append(Wanted(excerpt.path, excerpt.first_line, excerpt.line_count, sure))
+        first = next((piece for piece in stream if not isinstance(piece, str)), None)
+        globbed = any(_covers_skill_file(excerpt.path) for excerpt in excerpts)
+        return Request(
+            route="file-read" if isinstance(event.actions[0], Read) else "shell-read",
+            source=source,
+            wanted=tuple(wanted),
+            echoed=tuple(line for piece in stream if isinstance(piece, str) for line in piece.split("\n") if line),
+            other_files=len(wanted) < len(excerpts),
+            other_output=None in stream or globbed,
+            skill_first=bool(wanted) and isinstance(first, Excerpt) and first.path == wanted[0].path,
+            names_skill_file=globbed or bool(_SKILL_FILE.search(source.lower())),
+            searches=any(command.program.lower() in _SEARCHERS for command in commands[-1:]),
+        )
+
+
+def _may_enter_skill(action: object) -> bool:
+    return (
+        isinstance(action, Shell) and not action.cwd and "cd " in action.command and "skill" in action.command.lower()
+    )
+
+
+def _covers_skill_file(path: str) -> bool:
+    """Whether it is a pattern such as `skills/pdf/*.md`."""
+    pattern = base_name(path).lower()
+    return 0 < pattern.count("*") < 4 and "skill" in path.lower() and fnmatchcase("skill.md", pattern)
