@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 import click
 
-from skillcov.llm import JudgeOptions
+from skillcov.llm.options import DEFAULT_DOLLARS, DEFAULT_TOKENS, JudgeOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _OPTIONS = (
     ("judge", "PROVIDER:MODEL", "Add a model judge. Without it nothing leaves the machine."),
-    ("url", "URL", "The judge's base URL, for a local server or a gateway."),
+    ("url", "URL", "A local server's or a gateway's base URL. Its key is SKILLCOV_JUDGE_KEY."),
     ("requests", "FILE", "Write the requests in OpenAI Batch format, and send nothing."),
     ("replies", "FILE", "Read the replies to those requests."),
     ("estimate", "", "Say what judging would cost, and send nothing."),
@@ -29,7 +29,7 @@ _OPTIONS = (
 
 def judge_options(command: Command) -> Command:
     """Add one option for each field of `JudgeOptions`, under the field's name. None means that it was not given."""
-    defaults = JudgeOptions()
+    defaults = JudgeOptions(budget=DEFAULT_DOLLARS, max_tokens=DEFAULT_TOKENS)
     for name, metavar, text in reversed(_OPTIONS):
         default = getattr(defaults, name)
         flag = "--judge" if name == "judge" else f"--judge-{name.replace('_', '-')}"
