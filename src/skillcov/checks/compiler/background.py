@@ -1,0 +1,77 @@
+"""What the rest of a skill tells about the names in one of its constraints."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from skillcov.checks.compiler.toolbox import LANGUAGES, languages_in
+from skillcov.model.skill import Skill
+
+SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console"})
+_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})[ \t]*([\w+#-]*)")
+_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$", re.MULTILINE)
+_CONVENTIONS = re.compile(r"\b(?:conventions?|standards|style|idiom\w*|best practices|guidelines|formatting)\b", re.I)
+
+
+class Line(NamedTuple):
+    text: str
+    fence: str | None
+    """The language of the code block that the line is in. None in prose."""
+    headings: tuple[str, ...]
+
+
+class Background(NamedTuple):
+    language: str
+    """Set for a skill on how to write one language."""
+    programs: frozenset[str]
+    """That its shell examples run."""
+    imported: dict[str, str]
+    """Each name that its Python examples import, with the dotted name that it stands for."""
+    defined: frozenset[str]
+    """Functions and classes of its own examples, which an agent may well name otherwise."""
+
+
+def background_of(skill: Skill) -> Background:
+    return _background(skill.name, skill.description, skill.text)
+
+
+@lru_cache(maxsize=64)
+def lines_of(document: str) -> tuple[Line, ...]:
+    lines, opener, language = [], "", ""
+    headings: dict[int, str] = {}
+    for text in document.split("\n"):
+        fence = _FENCE.match(text)
+        if fence and (not opener or (fence[1].startswith(opener) and not fence[2])):
+            opener, language, text = "" if opener else fence[1], fence[2].lower(), ""
+        elif not opener and (heading := re.match(r"(#{1,6}) +(.*)", text)):
+            level = len(heading[1])
+            headings = {depth: title for depth, title in headings.items() if depth < level} | {level: heading[2]}
+        lines.append(Line(text.rstrip("\r"), language if opener else None, tuple(headings.values())))
+    return tuple(lines)
+
+
+@lru_cache(maxsize=64)
+def _background(name: str, description: str, text: str) -> Background:
+    lines = lines_of(text)
+    starts = (re.match(r"\s*(?:\$ )?([a-z][\w-]+) ", line.text) for line in lines if line.fence in SHELLS)
+    code = "\n".join(line.text for line in lines if line.fence is not None)
+    imported = {}
+    for module, names in _IMPORT.findall(code):
+        for parts in filter(None, (item.split() for item in names.split(","))):
+            imported[parts[-1]] = f"{module}.{parts[0]}".lstrip(".")
+    return Background(
+        _subject_language(name, description, lines),
+        frozenset(start[1] for start in starts if start) - {"if", "for", "then", "do", "while", "else", "elif"},
+        imported,
+        frozenset(re.findall(r"\b(?:def|class|function|func) (\w+)", code)),
+    )
+
+
+def _subject_language(name: str, description: str, lines: tuple[Line, ...]) -> str:
+    named = [language for language in LANGUAGES if language.lower() == name.lower()]
+    title = next((line.headings[-1] for line in lines if line.headings), "")
+    if not named and _CONVENTIONS.search(f"{name} {description}"):
+        counts = Counter(languages_in(description) + languages_in(title))
+        named = [language for language, count in counts.items() if count == 2 and len(counts) == 1]
+    return next(iter(named), "")

@@ -1,0 +1,6 @@
+from skillcov.checks.compiler.plans import Condition, Demand
+from skillcov.checks.compiler.statement import Statement
+
+
+def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
+    return None

@@ -1,0 +1,71 @@
+"""The pieces from which a check is assembled. Tests are plain data here, as an author would write them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+Data = dict[str, Any]
+
+
+class Demand(Struct, frozen=True, kw_only=True):
+    """What a run would show if it followed a constraint, or broke it."""
+
+    mechanism: str
+    done: Data | None = None
+    done_reason: str = ""
+    breach: Data | None = None
+    """A violation, provided that the condition arose."""
+    breach_reason: str = ""
+    lack: Data | None = None
+    """A violation by leaving something out. Unlike `breach` it says nothing of the kind of work."""
+    trace: Data | None = None
+    """Any sign that the run dealt with what the constraint names. With one, the condition may have arisen."""
+    needs: Data | None = None
+    """Without this the condition cannot have arisen."""
+    specific: bool = False
+    """`done` and `breach` happen only under the condition, so they show that it arose."""
+
+
+class Condition(Struct, frozen=True, kw_only=True):
+    always: bool = False
+    arose: Data | None = None
+    """Holds when, and only when, the condition arose."""
+    needs: tuple[Data, ...] = ()
+    """It cannot have arisen without each of these."""
+    words: tuple[str, ...] = ()
+    """It is about things that a run would have named."""
+    incidental: bool = False
+    """A state of affairs, such as a failure, rather than a kind of work: doing the thing does not show that it arose."""
+
+
+def any_of(tests: Iterable[Data | None]) -> Data | None:
+    return _joined("any", tests)
+
+
+def all_of(tests: Iterable[Data | None]) -> Data | None:
+    return _joined("all", tests)
+
+
+def absent(test: Data) -> Data:
+    """`test` holds nowhere in the run, not even before the load."""
+    return {"none": from_start(test)}
+
+
+def from_start(test: Data) -> Data:
+    for key in ("any", "all"):
+        if key in test:
+            return {key: [from_start(part) for part in test[key]]}
+    return test if {"none", "mention", "request"} & test.keys() else test | {"since": "start"}
+
+
+def one_or_list(names: Iterable[str]) -> str | list[str]:
+    unique = list(dict.fromkeys(names))
+    return unique[0] if len(unique) == 1 else unique
+
+
+def _joined(key: str, tests: Iterable[Data | None]) -> Data | None:
+    parts: list[Data] = []
+    for test in filter(None, tests):
+        parts += [part for part in test.get(key, [test]) if part not in parts]
+    return {key: parts} if len(parts) > 1 else next(iter(parts), None)

@@ -1,0 +1,121 @@
+"""Reading a constraint's wording: what it asks for, what it rules out, and how firmly."""
+
+import re
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from skillcov.model.skill import Constraint, Skill
+
+MAX_LENGTH = 1500
+"""Of `when` and of `shall`. Longer text is no single rule."""
+
+_SPAN = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
+_NEGATIVE = re.compile(
+    r"(?:(?:you|it|the agent) )?(?:(?:do|must|shall|should) ?)?(?:not|n't|never|avoid|no|refrain from)\b", re.I
+)
+_AGAINST = re.compile(
+    r"\b(?:rather than|instead of|in place of|in preference to|avoid(?:ing|s)?|never|not|no|without|nor|replac\w+)\b|n't\b",
+    re.I,
+)
+_PREFER_OVER = re.compile(r"\b(?:prefer|favou?r)\b[^;]*?\b(over|to)\b", re.I)
+_FOR_AGAIN = re.compile(
+    r";|\. |\s[—–-]+\s|[,:] (?:and|but|then|use|\w+ing|only)\b|\b(?:but|use \S+ instead)\b|\)", re.I
+)
+_EXAMPLE = re.compile(
+    r"\b(?:such as|for example|for instance|e\.g|like|as in|including|in the form|of the \w+)\b", re.I
+)
+_SOFT = re.compile(
+    r"\b(?:may|might|can|could|optional(?:ly)?|consider|prefer\w*|recommend\w*|ideally|try|usually|typically|similar|"
+    r"equivalent|sparingly|alternative(?:ly)?|(?:if|when|where|as) (?:it is |they are )?"
+    r"(?:needed|necessary|possible|appropriate|available|applicable|required)|etc|or (?:an?other|the like))\b",
+    re.I,
+)
+_QUALIFIED = re.compile(
+    r"\b(?:unless|except|only|if|when(?:ever)?|until|while|where|otherwise|just|merely|alone)\b", re.I
+)
+
+
+class Span(NamedTuple):
+    """Text between backticks."""
+
+    text: str
+    before: str
+    """The words since the previous span."""
+    after: str
+    stance: Literal["for", "against"]
+    example: bool
+
+
+class Statement(Struct, frozen=True, kw_only=True):
+    skill: Skill
+    constraint: Constraint
+    when: str
+    shall: str
+    words: str
+    """`shall` in lower case, with each span as a lone backtick."""
+    spans: tuple[Span, ...]
+    negative: bool
+    soft: bool
+    """Advice, or one way among several: doing otherwise is no violation."""
+    qualified: bool
+    """`shall` has exceptions or a condition of its own."""
+    source: str
+    """The lines of the skill that the constraint stands on."""
+
+    @property
+    def wanted(self) -> list[Span]:
+        return [span for span in self.spans if span.stance == "for"]
+
+    @property
+    def avoided(self) -> list[Span]:
+        return [span for span in self.spans if span.stance == "against"]
+
+    @property
+    def firm(self) -> bool:
+        return not self.soft and not self.qualified
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, self.words) is not None
+
+
+def read_statement(constraint: Constraint, skill: Skill) -> Statement:
+    shall, when = (text.replace("**", "").strip() for text in (constraint.shall, constraint.when))
+    words = without_spans(shall).lower()
+    lines = document_of(constraint, skill).splitlines()
+    return Statement(
+        skill=skill,
+        constraint=constraint,
+        when=when,
+        shall=shall,
+        words=words,
+        spans=spans_in(shall),
+        negative=_NEGATIVE.match(shall) is not None,
+        soft=_SOFT.search(words) is not None,
+        qualified=_QUALIFIED.search(words) is not None,
+        source="\n".join(line for first, last in constraint.spans for line in lines[first - 1 : last]),
+    )
+
+
+def document_of(constraint: Constraint, skill: Skill) -> str:
+    if not constraint.file:
+        return skill.text
+    return next((document.text for document in skill.references if document.file == constraint.file), "")
+
+
+def without_spans(text: str) -> str:
+    return _SPAN.sub("`", text)
+
+
+def spans_in(text: str) -> tuple[Span, ...]:
+    found = list(_SPAN.finditer(text))
+    edges = [0, *(edge for match in found for edge in match.span()), len(text)]
+    gaps = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    spans = []
+    for number, match in enumerate(found):
+        lead = "`".join(gaps[: number + 1])
+        against = max((m.end() for m in (*_AGAINST.finditer(lead), *_PREFER_OVER.finditer(lead))), default=0)
+        ruled_out = against and not _FOR_AGAIN.search(lead, against) and not gaps[number + 1].startswith(" instead.")
+        example = _EXAMPLE.search(re.split(r"[;)]|\. (?=[A-Z])", lead)[-1]) is not None
+        spans.append(Span(match[2].strip(), gaps[number], gaps[number + 1], "against" if ruled_out else "for", example))
+    return tuple(spans)
