@@ -9,7 +9,7 @@ from skillcov.model.trace import Action, Blind, Delegate, Ending, Event, Offer, 
 from skillcov.traces.harness import catalogs, markers, tools
 from skillcov.traces.harness.attempts import Attempts
 from skillcov.traces.harness.outputs import Status, unwrap
-from skillcov.traces.jsontext import parse
+from skillcov.traces.jsontext import nests_deeper, parse
 from skillcov.traces.source import ReadOptions
 
 MAX_ARGUMENT_DEPTH = 100
@@ -117,12 +117,15 @@ class Builder:
             self._reopen()
 
     def assistant(self, line: int, text: str, kind: Literal["assistant", "thinking"] = "assistant") -> None:
-        if self._is_repeat(text):
+        if self.repeating and self._is_repeat(text):
             return
-        self._reopen()
-        self.attempts.move_on(self.actor)
+        main = self.actor == self.main
+        if main:
+            self.ending, self._before_command = "cut", None
         if text:
-            (self.deeds if kind == "assistant" and self.actor == self.main else self.context).append(text)
+            self.attempts.move_on(self.actor)
+            self._said.append(text)
+            (self.deeds if main and kind == "assistant" else self.context).append(text)
             if not self.options.loads_only:
                 self._add(kind, line, text)
 
@@ -167,12 +170,16 @@ class Builder:
             if call_id in self._inherited or self.calls[call_id].status != "unanswered":
                 self._repeats.add(call_id)
             return
-        self._reopen()
         self.call_count += 1
         given = self._arguments(arguments)
-        (self.deeds if self.actor == self.main else self.context).append((call_id, tool, given))
-        self.calls[call_id] = event = self._add("call", line, "")
-        event.tool, event.arguments = tool, given
+        if self.actor == self.main:
+            self.ending, self._before_command = "cut", None
+            self.deeds.append((call_id, tool, given))
+        else:
+            self.context.append((call_id, tool, given))
+        event = Event(kind="call", line=line, file=self.file, actor=self.actor, tool=tool, arguments=given)
+        self.calls[call_id] = event
+        self.events.append(event)
         kind = tools.kind_of(tool)
         if actions is not None:
             event.actions = actions
@@ -226,8 +233,11 @@ class Builder:
             self.offer(catalogs.catalog_in(text.replace("\\n", "\n")))
         return event
 
-    def adopt(self, child: "Builder", call_id: str = "") -> None:
-        """Place a subagent's record after the call that started it, found by its id or else by what it says."""
+    def adopt(self, child: "Builder", call_id: str = "") -> bool:
+        """Place a subagent's record after the call that started it, found by its id or else by what it says.
+
+        Without such a call it goes last, and the answer is False.
+        """
         if call_id not in self.delegations:
             prompts = {event.text for event in child.events[:8]}
             matching = (
@@ -238,7 +248,9 @@ class Builder:
                 or (not call.actions and any(markers.BASE_DIRECTORY in prompt[:40] for prompt in prompts))
             )
             call_id = next(matching, call_id)
-        self.children.append((self.delegations.pop(call_id, None) or self.calls.get(call_id), child))
+        call = self.delegations.pop(call_id, None) or self.calls.get(call_id)
+        self.children.append((call, child))
+        return call is not None
 
     def saw_inline(self, actor: str) -> None:
         """A subagent's events are among the main agent's, and not linked to the call that started it."""
@@ -284,22 +296,19 @@ class Builder:
         self._said.append(text)
         return False
 
-    def _arguments(self, arguments: object) -> dict[str, Any] | None:
-        if isinstance(arguments, str):
-            parsed = parse(arguments or "{}") if arguments.lstrip()[:1] in ("{", "") else None
+    def _arguments(self, arguments: Any) -> dict[str, Any] | None:
+        if type(arguments) is not dict:
+            if arguments is None:
+                self.blind.add("arguments")
+                return None
+            parsed = parse(arguments or "{}") if isinstance(arguments, str) else None
             arguments = parsed if isinstance(parsed, dict) else {"input": arguments}
-        if arguments is None:
-            self.blind.add("arguments")
-            return None
-        given = arguments if isinstance(arguments, dict) else {"input": arguments}
-        level = [value for value in given.values() if type(value) in (dict, list)]
-        for _ in range(MAX_ARGUMENT_DEPTH):
-            if not level:
-                return given
-            inner = (item for value in level for item in (value.values() if isinstance(value, dict) else value))
-            level = [value for value in inner if type(value) in (dict, list)]
-        self.blind.add("damage")
-        return None
+        given: dict[str, Any] = arguments
+        for value in given.values():
+            if type(value) in (dict, list) and nests_deeper(value, MAX_ARGUMENT_DEPTH):
+                self.blind.add("damage")
+                return None
+        return given
 
     def _script(self, call_id: str, event: Event, script: str) -> None:
         from skillcov.traces.harness.code_mode import UNKNOWN, calls_in

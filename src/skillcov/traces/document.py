@@ -149,9 +149,8 @@ class Document:
             if not alone and _RECORD.match(raw) and not _valid(raw):
                 end = last.end() if (last := closing.search(text, start)) else len(text)
                 raw = _valid(text[start:end])
-                if not raw and (raw := _valid(closed(text[start:]))):
+                if not raw and end == len(text) and (raw := _valid(closed(text[start:]))):
                     self.fault("truncated-trace", self._last_line)
-                    end = len(text)
             yield line, raw or text[start:end]
             line += text.count(b"\n", start, end)
             start = end

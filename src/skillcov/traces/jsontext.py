@@ -91,6 +91,15 @@ class Node:
         return (Node(item, line, raw) for item, (_, line, raw) in zip(self.value, places, strict=True))
 
 
+def nests_deeper(value: Any, depth: int) -> bool:
+    level = [value]
+    for _ in range(depth):
+        inner = (item for value in level for item in (value.values() if isinstance(value, dict) else value))
+        if not (level := [item for item in inner if isinstance(item, dict | list)]):
+            return False
+    return True
+
+
 def mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 

@@ -1,6 +1,7 @@
 """Every access to the files that hold traces. Failures are `OSError`s."""
 
-# ruff: noqa: PTH  (paths stay strings, as the user gave them)
+# Paths stay strings, as the user gave them.
+# ruff: noqa: PTH100, PTH112, PTH113, PTH116, PTH123, PTH208
 
 import errno
 import io

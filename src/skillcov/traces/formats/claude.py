@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -18,6 +19,7 @@ from skillcov.traces.source import ReadOptions, Source
 
 MAX_SPILLED_BYTES = 16 * 2**20
 
+_ATTACHMENTS = ("skill_listing", "dynamic_skill", "invoked_skills", "hook_additional_context", "queued_command")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 
 
@@ -101,8 +103,8 @@ def read(document: Document, source: Source, options: ReadOptions) -> Iterator[B
         call_id = string(facts, "toolUseId")
         callers = (other.builder for other, _ in children if other is not child and call_id in other.builder.calls)
         parent = builder if call_id in builder.calls or child.builder.children else next(callers, builder)
-        parent.adopt(child.builder, call_id)
-        if not child.reported_to(parent):
+        # The harness keeps records of its own side requests in the same folder.
+        if parent.adopt(child.builder, call_id) and not child.reported_to(parent):
             builder.blind.add("subagents")
     for session in sessions:
         yield session.builder
@@ -113,18 +115,24 @@ def _sessions(document: Document, options: ReadOptions, folder: str) -> Iterator
     session = _Session(Builder(options), folder)
     known = ""
     for line, record in document.records(_DECODER):
-        if record.uuid or record.stream_id or record.message:
+        if type(record.message) is not Message and record.type in ("user", "assistant"):
+            document.fault("broken-record", line)
+        elif record.uuid or record.stream_id or record.message:
             if (name := record.session_id or record.stream_id) and name != known:
-                if known and (record.parent_uuid is None or record.stream_id) and not session.builder.empty:
+                opens = record.parent_uuid is None if record.session_id else record.subtype == "init"
+                if known and opens and not session.builder.empty:
                     yield session
                     session = _Session(Builder(options), folder)
-                known = session.builder.session = name
+                if opens or not known or record.session_id:
+                    known = session.builder.session = name
             session.feed(line, record)
-        elif record.type in ("user", "assistant"):
-            document.fault("broken-record", line)
     yield session
-    if session.broken:
-        document.fault("broken-record", session.broken)
+
+
+@lru_cache(maxsize=16)
+def _listing(content: bytes) -> list[Offer]:
+    """Most sessions of a project list the same skills."""
+    return catalogs.listed(text_of(parse(content)))
 
 
 class _Session:
@@ -136,7 +144,6 @@ class _Session:
         self.seen: dict[str, Message] = {}
         self.last_words = ""
         """The main agent's last text, if nothing has followed it."""
-        self.broken = 0
 
     def reported_to(self, parent: Builder) -> bool:
         """Whether a subagent's record reaches its end. Many lack a stop reason, but the parent got the last words."""
@@ -147,20 +154,19 @@ class _Session:
         builder, kind, message = self.builder, record.type, record.message
         if kind == "assistant" or kind == "user":
             if not isinstance(message, Message):
-                self.broken = line
                 builder.blind.add("damage")
                 return
             if record.uuid:
                 if self.seen.get(record.uuid) == message:  # a resumed session repeats its history
                     return
                 self.seen[record.uuid] = message
-            if record.is_sidechain or record.parent_call or not self.own == builder.actor == "":
+            if record.is_sidechain or record.parent_call or self.own != "" or builder.actor:
                 self._set_actor(record)
             if kind == "user":
                 self._user(line, record, message)
             else:
                 self._assistant(line, record, message)
-        elif kind == "attachment" and record.attachment:
+        elif kind == "attachment" and record.attachment and record.attachment.type in _ATTACHMENTS:
             self._attachment(line, record.attachment)
         elif kind == "system":
             self._system(line, record)
@@ -180,13 +186,13 @@ class _Session:
         actor = record.parent_call or (record.agent_id or "subagent" if record.is_sidechain else "")
         if self.own is None:
             self.own = actor if record.is_sidechain else ""
+            builder.context.append(record.uuid)
             builder.describe(agent="claude-code", cwd=record.cwd, started=text_of(record.timestamp))
         builder.actor = self.main if actor == self.own else actor
         if record.parent_call:
             builder.delegations.pop(record.parent_call, None)
-        elif actor and actor != self.own:
-            if record.agent_id or record.parent_uuid is None:
-                builder.saw_inline(record.agent_id or record.uuid or "")
+        elif actor and actor != self.own and (record.agent_id or record.parent_uuid is None):
+            builder.saw_inline(record.agent_id or record.uuid or "")
 
     def _user(self, line: int, record: Record, message: Message) -> None:
         builder = self.builder
@@ -234,13 +240,17 @@ class _Session:
         if main:
             self.last_words = "" if message.stop_reason == "tool_use" else words
             # A stream's turn ends with its result record.
-            if words and message.stop_reason in ("end_turn", "stop_sequence") and not record.stream_id:
+            if (
+                words
+                and message.stop_reason in ("end_turn", "stop_sequence")
+                and (record.session_id or not record.stream_id)
+            ):
                 builder.ending = "finished"
 
     def _attachment(self, line: int, attachment: Attachment) -> None:
         builder, kind = self.builder, attachment.type
         if kind == "skill_listing":
-            builder.offer(catalogs.listed(text_of(parse(bytes(attachment.content)))))
+            builder.offer(_listing(bytes(attachment.content)))
         elif kind == "dynamic_skill" and isinstance(attachment.skill_names, list) and builder.catalog is not None:
             builder.offer([Offer(str(name)) for name in attachment.skill_names])
         elif kind == "invoked_skills":

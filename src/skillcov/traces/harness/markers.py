@@ -13,9 +13,7 @@ from skillcov.traces.jsontext import mapping, parse, string
 
 BASE_DIRECTORY = "Base directory for this skill: "
 
-BUILT_IN_COMMANDS = frozenset(
-    "init review security-review pr-comments statusline insights compact context clear cost plan commit-push-pr".split()  # noqa: SIM905
-)
+BUILT_IN_COMMANDS = ("init", "review", "security-review", "pr-comments", "statusline", "insights", "commit-push-pr")
 """Commands that inject a prompt of the harness's own. A skill of the same name shows its base directory."""
 
 _LOAD_TOOLS = ("skill", "skills", "activate_skill", "invoke_skill", "load_skill", "use_skill", "skills_read")

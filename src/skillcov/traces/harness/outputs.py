@@ -84,7 +84,7 @@ def unwrap(text: str, status: Status, kind: str) -> Output:
     elif output.status != "ok" and text.startswith(("<tool_use_error>", "exec command rejected", "patch rejected")):
         output.status = "denied" if _DENIED.match(output.text) else output.status
     text = output.text
-    output.truncated |= text.startswith(_CUT_AT_START) or (len(text) > 200 and _is_cut(text))
+    output.truncated |= text.startswith(_CUT_AT_START) or _is_cut(text)
     if text.startswith("<persisted-output>"):
         output.text = text.partition("):\n")[2].removesuffix("</persisted-output>").removesuffix("\n...\n") or text
     elif text.startswith("Warning: truncated output"):
@@ -97,7 +97,9 @@ def unwrap(text: str, status: Status, kind: str) -> Output:
 def _is_cut(text: str) -> bool:
     # Substring tests are many times faster than the pattern.
     marked = " truncated" in text or " omitted]" in text or "<response c" in text
-    return bool((marked and _CUT_WITHIN.search(text)) or _CUT_AT_END.search(text, len(text) - 150))
+    return bool(
+        (marked and _CUT_WITHIN.search(text)) or (text[-1:] in ")]>\n" and _CUT_AT_END.search(text, len(text) - 150))
+    )
 
 
 def _exited(output: Output, code: object) -> None:

@@ -30,6 +30,7 @@ _KINDS = {
 }
 _KIND_OF = {tool: kind for kind, tools in _KINDS.items() for tool in tools.split()}
 _PATHS = ("file_path", "path", "filePath", "absolute_path", "target_file", "filename", "file", "notebook_path")
+_WRITTEN = frozenset(("content", "old_string", "new_string", "todos"))
 _WINDOWS_FOLDER = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -51,13 +52,13 @@ def kind_of(tool: str) -> str:
 
 def bears_on_loads(tool: str, kind: str, arguments: Arguments, cwd: str) -> bool:
     """Whether a call matters to the search for loads, whatever its output."""
-    if kind in ("read", "write", "edit"):
-        subject = string(arguments, *_PATHS)
-    elif kind == "delegate" or tool == "write_stdin":
+    if kind == "delegate" or tool == "write_stdin":
         return True
-    else:
-        subject = tool + str(arguments)
-    return "skill" in (subject + cwd).lower()
+    subject = cwd + tool
+    for key, value in arguments.items():
+        if key not in _WRITTEN:
+            subject += value if type(value) is str else str(value)
+    return "skill" in subject.lower()
 
 
 def actions_of(tool: str, arguments: Arguments, cwd: str) -> tuple[Action, ...]:
