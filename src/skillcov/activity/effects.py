@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from skillcov.activity.ledger import Ledger, Moment
 from skillcov.activity.patches import apply_patch
 from skillcov.activity.paths import base_name, is_file
-from skillcov.activity.streams import WHOLE, Excerpt, Stream, narrowed, printed, sed_parts, text_of, view
+from skillcov.activity.streams import WHOLE, AsWritten, Excerpt, Stream, narrowed, printed, sed_parts, text_of, view
 from skillcov.activity.words import split_options
 
-SILENT = {"cd", "export", "set", "unset", "true", ":", "mkdir", "chmod", "test", "sleep", "local", "readonly"}
+_SILENT = {"cd", "export", "set", "unset", "true", ":", "mkdir", "chmod", "test", "sleep", "local", "readonly"}
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
 _PLAIN_SUBSTITUTION = re.compile(r"s([/|#,@])((?:(?!\1)[^\\\[\]*+?^$(){}|&\n])++)\1((?:(?!\1)[^\\&\n])*+)\1(g?)")
 
 
 def perform(program: str, arguments: Sequence[str], given: Stream, ledger: Ledger, moment: Moment) -> Stream:
     """Record the program's effects on files, given its input, and return its output."""
-    if program in SILENT:
+    if program in _SILENT:
         return []
     if program in ("echo", "printf"):
-        return [printed(program, arguments)]
+        return [None if any(isinstance(word, AsWritten) for word in arguments) else printed(program, arguments)]
     if seen := view(program, arguments):
         output: Stream = []
         for file in seen.files or ["-"]:
@@ -72,7 +72,9 @@ def known_text(stream: Stream, ledger: Ledger) -> str | None:
 def store(stream: Stream, path: str, appends: bool, ledger: Ledger, moment: Moment) -> None:
     if not is_file(path):
         return
-    if appends:
+    if any(isinstance(piece, AsWritten) for piece in stream):
+        ledger.change(path, "append" if appends else "write", text_of(stream), None, moment)
+    elif appends:
         ledger.append(path, text_of(stream), moment)
     else:
         copied = known_text(stream, ledger) if len(stream) == 1 else text_of(stream)

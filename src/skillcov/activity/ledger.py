@@ -29,6 +29,8 @@ class Ledger:
         self.code: list[Code] = []
         self.opaque: set[int] = set()
         self.contents: dict[str, str] = {}
+        self.authored: set[str] = set()
+        """Files that hold text of the agent's."""
         self.event = 0
         self.position = 0
 
@@ -80,7 +82,10 @@ class Ledger:
         path = self._use(path, mode, moment, text, None if failed else content)
         if failed:
             return
-        if content is None or len(content) > _MAX_CONTENT:
+        if text is not None:
+            self.authored.add(path)
+        contested = not moment.certain and self.contents.get(path, content) != content
+        if content is None or contested or len(content) > _MAX_CONTENT:
             self.contents.pop(path, None)
         else:
             self.contents[path] = content

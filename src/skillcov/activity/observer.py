@@ -5,8 +5,9 @@ from msgspec.structs import replace
 from skillcov.activity.ledger import Ledger, Moment
 from skillcov.activity.patches import apply_patch
 from skillcov.activity.paths import resolve
-from skillcov.activity.scope import Scope
-from skillcov.activity.shell import Frame, Walk
+from skillcov.activity.programs import run_code
+from skillcov.activity.scope import Frame, Scope
+from skillcov.activity.shell import Walk
 from skillcov.activity.streams import Excerpt, Stream
 from skillcov.activity.syntax import Dialect
 from skillcov.model.activity import Activity, Command, Success
@@ -81,9 +82,8 @@ class Observer:
         elif isinstance(action, Execute):
             language = _LANGUAGE_NAMES.get(action.language.lower(), action.language.lower())
             ledger.wrote_code(language, action.code)
-            return Walk(ledger, event.text, len(action.code)).code(
-                language, action.code, (), Scope(cwd, "posix"), frame
-            )
+            walk = Walk(ledger, event.text, len(action.code))
+            return run_code(walk, language, action.code, (), Scope(cwd, "posix"), frame)
         return [None]
 
     def _learn(self, excerpt: Excerpt, event: Event) -> None:

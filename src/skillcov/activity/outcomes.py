@@ -64,6 +64,8 @@ def _reliable(pipeline: Pipeline, complaints: Complaints) -> bool:
     stage = pipeline.stages[-1]
     if pipeline.negated or len(pipeline.stages) > 1 or not isinstance(stage, Simple):
         return False
+    if any(not redirect.main for redirect in stage.redirects):  # its complaint would be hidden
+        return False
     if not stage.words:
         return all(isinstance(part, str) for _, value in stage.assignments for part in value)
     program = literal_words(pipeline)[0]

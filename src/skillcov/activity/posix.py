@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from skillcov.activity.grammars import syntax_tree
 from skillcov.activity.heredocs import HERE_STRING, HEREDOC, Heredoc, lift
 from skillcov.activity.syntax import (
+    DECLARATIONS,
     MAX_NESTING,
     MAX_SOURCE,
     Block,
@@ -32,7 +33,6 @@ _MENDING_ROUNDS = 4
 _PLAIN = re.compile(r"[\w./:@%+,-]+(?: +(?:[\w./:@%+,=*~-]+|'[^']*+'|\"[^\"$`\\]*+\")(?= |\Z))*+", re.ASCII)
 _PLAIN_WORD = re.compile(r"'([^']*)'|\"([^\"]*)\"|(\S+)")
 _KEYWORDS = {"if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "function"}
-_DECLARATIONS = {"export", "declare", "local", "readonly", "typeset"}
 _SEQUENCES = {"list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
 _COMMANDS = {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
 _OPERATORS = {"&&", "||", "|", "|&"}
@@ -44,7 +44,7 @@ _IN_HEREDOC = re.compile(r"\\([$`\\\n])|\$(\w+)|\$\{(\w+)\}|\$\(((?:[^()]|\([^()
 
 
 def parse(source: str, depth: int = 0) -> Parsed:
-    if _PLAIN.fullmatch(source) and source.partition(" ")[0] not in _KEYWORDS | _DECLARATIONS:
+    if _PLAIN.fullmatch(source) and source.partition(" ")[0] not in _KEYWORDS | DECLARATIONS:
         return Parsed([alone(Simple([("".join(word),) for word in _PLAIN_WORD.findall(source)]))], False)
     text, heredocs = lift(source.replace("\r\n", "\n"))
     if len(text) > MAX_SOURCE:

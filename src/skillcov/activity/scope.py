@@ -1,4 +1,4 @@
-"""What a shell remembers: its folder, variables, functions and options."""
+"""The circumstances of a command: what its shell remembers, and what is known of how it went."""
 
 from __future__ import annotations
 
@@ -9,6 +9,21 @@ from msgspec.structs import replace
 
 from skillcov.activity.paths import resolve
 from skillcov.activity.syntax import Dialect, Script
+from skillcov.model.activity import Success
+
+
+class Frame(Struct, frozen=True, gc=False):
+    """What is known of a part of a command line before it is followed."""
+
+    success: Success
+    certain: bool
+    wrappers: tuple[str, ...] = ()
+    depth: int = 0
+    tested: bool = False
+    """Its status is being asked for, as before `&&`, and so `set -e` does not act in it."""
+
+    def inner(self, success: Success = "unknown", certain: bool = True, wrappers: tuple[str, ...] = ()) -> Frame:
+        return Frame(success, self.certain and certain, self.wrappers + wrappers, self.depth + 1, self.tested)
 
 
 class Scope(Struct):

@@ -26,6 +26,10 @@ class Excerpt(Struct, frozen=True):
     """False when lines were numbered or rewritten on the way."""
 
 
+class AsWritten(str):
+    """Text in which a variable or substitution of unknown value was left as it stood."""
+
+
 Stream = list[str | Excerpt | None]
 
 

@@ -13,6 +13,8 @@ MAX_NESTING = 32
 MAX_SOURCE = 2**20
 """Characters of a command line, heredoc bodies aside, or of a piece of code."""
 
+DECLARATIONS = {"export", "declare", "local", "readonly", "typeset"}
+
 
 class Variable(Struct, frozen=True):
     name: str

@@ -136,7 +136,8 @@ class _Reader:
             head, *tail = command.words[1]
             variable, equals, value = head.partition("=") if isinstance(head, str) else ("", "", "")
             if equals:
-                return Simple([], [(variable.lower(), (value, *tail))])
+                more = [part for word in command.words[2:] for part in (" ", *word)]
+                return Simple([], [(variable.lower(), (value, *tail, *more))])
         if name in _KEYWORDS:
             conditions = [part.script for part in parts if isinstance(part, Substitution)]
             if name == "foreach" and (loop := _loop(conditions, blocks)):

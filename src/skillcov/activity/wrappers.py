@@ -125,6 +125,14 @@ def unwrap(words: Words) -> Invocation:
     )
 
 
+def starts_unseen(call: Invocation) -> bool:
+    """Whether the program is unknown, or hands a command to something that is not followed."""
+    if call.program in ("docker", "podman", "kubectl"):
+        return not {"exec", "run"}.isdisjoint(call.words[1:3])
+    unknown = call.program.startswith(("$", "`", "%")) and call.program != "%"
+    return unknown or call.program.lower() in ("ssh", "su", "watch", "parallel", "flock", "start-process")
+
+
 def started_by_find(words: Words) -> list[Words]:
     """The commands after each `-exec`."""
     commands: list[Words] = []

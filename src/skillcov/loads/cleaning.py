@@ -1,6 +1,7 @@
 """Getting a file's own lines back from what a viewer printed."""
 
 import re
+from itertools import pairwise
 
 _DECORATION = re.compile(r"\x1b\[[\d;]*[mK]|\ufeff|\r(?=\n)")
 _FRAME = re.compile(r"^(?:─+[┬┼┴]─+| *│ (?:File|Size): .*)(?:\n|\Z)", re.MULTILINE)
@@ -15,10 +16,14 @@ def plain(text: str) -> str:
     return _DECORATION.sub("", text) if "\r" in text or "\x1b" in text or "\ufeff" in text else text
 
 
-def without_numbers(text: str, first_line: int = 1) -> str:
-    """Without line numbers, if some line bears `first_line` and the next numbered one bears the number after it."""
-    gutters = list(_GUTTER.finditer(text))
-    for one, two in zip(gutters, gutters[1:], strict=False):
+def without_numbers(text: str, first_line: int, likely: bool) -> str:
+    """Without line numbers, if some line bears `first_line` and the next numbered one bears the number after it.
+
+    Unless numbers are `likely`, they must start on the very first line, since a skill may show numbered lines itself.
+    """
+    if not (likely or _GUTTER.match(text)):
+        return text
+    for one, two in pairwise(_GUTTER.finditer(text)):
         starts = int(one[1]) == first_line or not first_line
         if starts and int(two[1]) == int(one[1]) + 1 and text[one.end() : two.start()].strip().count("\n") == 0:
             # The shorter of the two, as a line's own indent may look like part of the gutter.

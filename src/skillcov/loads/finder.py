@@ -42,8 +42,10 @@ class _Search:
 
     def loads(self) -> tuple[Load, ...]:
         for index, event in enumerate(self.trace.events):
+            if index in self.marked and event.kind != "system":
+                continue
             if event.kind == "call":
-                if index not in self.marked and self.matters(event):
+                if self.matters(event):
                     recorded = "outputs" not in self.trace.blind
                     output = Output(event, self.requests.of(index), self.known, self.offered(), recorded)
                     self.add(index, output.findings())
@@ -90,7 +92,7 @@ class _Search:
         if not (delivery.body and self.trace.events[delivery.event].truncated):
             return replace(load, body=delivery.body)
         windows = Windows(load.skill, self.known)
-        for seen in Page(delivery.body, self.known, truncated=True).sightings(load.skill, load.route, 0, alone=True):
+        for seen in Page(delivery.body, self.known, truncated=True, alone=True).sightings(load.skill, load.route, 0):
             windows.add(seen)
         body, lines = windows.result()
         return replace(load, body=body, seen=lines)
@@ -98,13 +100,16 @@ class _Search:
     def preloads(self, index: int, event: Event) -> Iterator[Sighting]:
         page = Page(plain(event.text), self.known)
         # The message that carries a marked load's body, and any later copy of it, is not another load.
-        earlier = {plain_name(load.skill) for load in self.found if load.status == "loaded" and load.event <= index}
+        before = (load for load in self.found if load.event <= index and load.actor == event.actor)
+        earlier = {plain_name(load.skill) for load in before if load.status == "loaded"}
         offered = self.offered()
-        for top in page.tops:
+        examples = page.examples()
+        tops = [top for top in page.tops if top not in examples]
+        for top in tops:
             page.claim(top.line)
-        for top in page.tops if index not in self.marked else ():
+        for top in filter(page.body_start, tops):
             name = self.known.name(top.name)
-            quoted = event.kind == "user" and "".join(page.lines[top.line - 1 : top.line]).startswith("```")
+            quoted = event.kind == "user" and page.line_before(top).startswith("```")
             familiar = self.known.skill(name) or plain_name(name) in offered
             if plain_name(name) not in earlier and (
                 familiar or (top.typical and event.kind != "injected" and not quoted)

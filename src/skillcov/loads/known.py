@@ -38,11 +38,15 @@ class Known:
         return self._landmarks[skill.name]
 
     def any_opening(self, text: str) -> bool:
-        return bool(self._by_first_line) and not self._by_first_line.keys().isdisjoint(text.splitlines())
+        return bool(self._by_first_line) and not self._by_first_line.keys().isdisjoint(
+            text.replace("\r", "").split("\n")
+        )
 
     def bodies(self, lines: Sequence[str]) -> list[Top]:
         """Where the body of a given skill opens. Of skills that share a first line, the closest is taken."""
-        tops = []
+        tops: list[Top] = []
+        if self._by_first_line.keys().isdisjoint(lines):
+            return tops
         for at, line in enumerate(lines):
             if skills := self._by_first_line.get(line):
                 near = {line.strip() for line in lines[at : at + 4 * _OPENING_LINES]}

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from skillcov.loads.cleaning import plain, without_numbers
 from skillcov.loads.known import Known
 from skillcov.loads.page import Page
 from skillcov.loads.requests import Request, Wanted
 from skillcov.loads.sightings import Shortfall, Sighting
-from skillcov.loads.tops import Top, body_of
+from skillcov.loads.tops import Top
 from skillcov.model.trace import Event, LoadStatus
 from skillcov.skills import plain_name
 
@@ -17,6 +18,7 @@ _ERROR = re.compile(
     r"|is a directory|not permitted|access (?:is )?denied|^\W*(?:error|fatal)\b",
     re.IGNORECASE,
 )
+_LIMITER = re.compile(r"\b(?:head|sed|awk)\b|-first|-totalcount|\[:\d|read\(\d", re.IGNORECASE)
 _MAX_REASON = 300
 _MAX_WANTED = 500
 
@@ -26,19 +28,27 @@ class Output:
         """`offered` are the plain names of the catalog. `recorded` is false for a format that keeps no outputs."""
         self.event, self.request, self.known, self.offered, self.recorded = event, request, known, offered, recorded
         self.wanted = request.wanted[:_MAX_WANTED]
-        text = without_numbers(plain(event.text), self.wanted[0].first_line if self.wanted else 1)
-        self.page = Page(text, known, event.truncated, frozenset(request.echoed))
         self.only_skills = not (request.other_files or request.other_output)
         self.alone = self.only_skills and len(self.wanted) == 1 and bool(self.wanted[0].folder)
-        self.errors = [line for line in self.page.lines if len(line) < 1000 and _ERROR.search(line)]
+        numbered = next((wanted for wanted in self.wanted if not wanted.exact), None)
+        first = numbered or next(iter(self.wanted), None)
+        text = without_numbers(plain(event.text), first.first_line if first else 1, likely=bool(numbered))
+        self.page = Page(text, known, event.truncated, request.echoed, self.alone)
+
+    @cached_property
+    def errors(self) -> list[str]:
+        return [line for line in self.page.lines if len(line) < 1000 and _ERROR.search(line)]
 
     def findings(self) -> Iterator[Sighting | Shortfall]:
         free = list(self.page.tops)
         tops = self._match_tops(free)
+        limited = bool(_LIMITER.search(self.request.source))
+        examples = set() if limited else self.page.examples()  # a window may end inside a code block
+        free = [top for top in free if top not in examples]
         strays = [top for top in free if not self.alone and self._is_stray_skill(top)]
-        for top in (*tops.values(), *(strays if self.only_skills and not self._has_pattern() else free)):
-            if not self.alone or top in tops.values():
-                self.page.claim(top.line)
+        # Where other things were printed too, any frontmatter may be the start of one.
+        for start_of_file in (*tops.values(), *(strays if self.only_skills and not self._has_pattern() else free)):
+            self.page.claim(start_of_file.line)
         cursor: int | None = 0 if self.only_skills or self.request.skill_first else None
         delivered = set()
         shortfalls = []
@@ -49,16 +59,16 @@ class Output:
             if name and start is not None:
                 count = wanted.line_count
                 first = 1 if top and self.page.lines[start] == "---" else wanted.first_line
-                yield from self.page.sightings(name, self.request.route, start, count, first, self.alone)
+                yield from self.page.sightings(name, self.request.route, start, count, first, wanted.divider)
                 delivered.add(name)
-                end = self.page.end(start, count)
+                end = self.page.end(start, count, wanted.divider)
                 cursor = end if self.only_skills or end - start == count else None
             elif name and wanted.first_line == 1:
                 shortfalls.append(self._shortfall(name, wanted))
         for top in strays:
             route = self.request.route if self.request.names_skill_file else "output"
             count = next((wanted.line_count for wanted in self.wanted if not wanted.folder), None)
-            yield from self.page.sightings(self.known.name(top.name), route, top.line, count)
+            yield from self.page.sightings(self.known.name(top.name), route, top.line, count, limited=limited)
         yield from {short.name: short for short in shortfalls if short.name not in delivered}.values()
 
     def _has_pattern(self) -> bool:
@@ -91,11 +101,10 @@ class Output:
 
     def _is_stray_skill(self, top: Top) -> bool:
         """Whether text that no path accounts for is a skill that the call fetched."""
-        request, lines = self.request, self.page.lines
-        if not top.name or request.searches or (lines[top.line - 1 : top.line] and lines[top.line - 1].startswith("```")):
+        request = self.request
+        if not top.name or request.searches or self.page.line_before(top).startswith("```"):
             return False
-        body = [line for line in body_of(lines[top.line : top.line + 300]) if line.strip()][:3]
-        if all(line in request.source for line in body):  # the agent's own words, echoed
+        if all(line in request.source for line in self.page.body_start(top)):  # none, or the agent's own words
             return False
         if any(not wanted.folder and wanted.first_line == 1 for wanted in self.wanted):
             return top.typical or not request.other_files
@@ -115,7 +124,9 @@ class Output:
         lines = self.page.lines
         while cursor < len(lines) and lines[cursor] in self.request.echoed:
             cursor += 1
-        text = [line for line in lines[cursor : self.page.end(cursor, wanted.line_count)] if line.strip()]
+        text = [
+            line for line in lines[cursor : self.page.end(cursor, wanted.line_count, wanted.divider)] if line.strip()
+        ]
         if wanted.first_line != 1:
             return cursor if text else None
         # A line or two are more likely the tool's own remark than a skill.
@@ -136,13 +147,13 @@ class Output:
         event = self.event
         said = self._complaint(wanted) or (event.text if self.alone or event.status == "denied" else "")
         status: LoadStatus = "failed"
-        if event.status == "unanswered" or (not self.recorded and event.status in ("ok", "unknown") and not said):
+        unblamed = event.status in ("ok", "unknown") and not self._complaint(wanted)
+        if event.status == "unanswered" or (unblamed and not self.recorded):
             status, said = "unresolved", "no result of the read is recorded"
         elif event.truncated and not self._complaint(wanted):
             status, said = "unresolved", "the output was cut, and what is left does not hold the skill"
-        elif wanted.sure and event.status in ("ok", "unknown") and not self._complaint(wanted):
-            if event.text.strip() or event.status == "unknown":
-                status, said = "unresolved", "the output does not show the skill's text"
+        elif wanted.sure and unblamed and (event.text.strip() or event.status == "unknown"):
+            status, said = "unresolved", "the output does not show the skill's text"
         return Shortfall(
             name, self.request.route, status, " ".join(said[:_MAX_REASON].split()) or "nothing of the file was printed"
         )

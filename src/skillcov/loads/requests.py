@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -16,8 +17,10 @@ if TYPE_CHECKING:
 
 _SKILL_FILE = re.compile(r"(?<![\w.-])skill\.md(?![\w-]|\.\w)")
 _VIEWER = re.compile(
-    r"\b(?:cat|g?sed|head|tail|[gm]?awk|nl|bat|batcat|less|more|type|gc|get-content|show|fold|fmt|glow)\b|<|''|\"\"|\^"
+    r"\b(?:cat|g?sed|head|tail|[gm]?awk|nl|bat|batcat|less|more|type|gc|get-content|show|fold|fmt|glow)\b|<|''|\"\""
 )
+_STATEMENT_END = re.compile(r"[;\n]|&&|\|\|")
+_ONLY_INSPECTS = re.compile(r"^\s*+(?:git (?:add|diff|log|status|check-ignore|ls-files)|ls|wc)\b|\| *+(?:grep|rg|wc)\b")
 _UNKNOWN_FOLDER = re.compile(r"[$%*?`{\[~]|^\.{0,2}$|^\w:$")
 _SEARCHERS = {"grep", "egrep", "rg", "ag", "select-string", "sls", "findstr", "diff"}
 
@@ -30,6 +33,9 @@ class Wanted(Struct, frozen=True):
     line_count: int | None
     sure: bool
     """The command ran, and an error would have shown."""
+    exact: bool = True
+    divider: str = ""
+    """The line that the command echoes right after it."""
 
     @property
     def folder(self) -> str:
@@ -66,7 +72,12 @@ def source_of(event: Event) -> str:
 
 def may_view_skill(source: str, event: Event) -> bool:
     """`source` is in lower case."""
-    return bool(_SKILL_FILE.search(source) and (isinstance(event.actions[0], Read) or _VIEWER.search(source)))
+    if not _SKILL_FILE.search(source):
+        return False
+    if isinstance(event.actions[0], Read):
+        return True
+    mentions = (part for part in _STATEMENT_END.split(source) if "skill.md" in part)
+    return bool(_VIEWER.search(source)) and not all(map(_ONLY_INSPECTS.search, mentions))
 
 
 class Requests:
@@ -80,7 +91,10 @@ class Requests:
     def of(self, index: int) -> Request:
         event = self._trace.events[index]
         if not event.actions:
-            return Request(route="output", other_output=True)
+            # With the arguments withheld, any call may have been a read of the file.
+            source = str(event.arguments or "")
+            named = not source or bool(_SKILL_FILE.search(source.lower()))
+            return Request(route="output", source=source, other_output=True, names_skill_file=named)
         if len(event.actions) == 1 and isinstance(read := event.actions[0], Read):
             wanted = Wanted(resolve(read.path, resolve(self._trace.run.cwd)), read.first_line, read.line_count, True)
             is_skill = base_name(read.path).lower() == "skill.md"
@@ -103,11 +117,14 @@ class Requests:
         silenced = bool(re.search(r"[2&*]>(?!&1)|SilentlyContinue", source))
         excerpts = [piece for piece in stream if isinstance(piece, Excerpt)]
         wanted = []
-        for excerpt in excerpts:
-            if base_name(excerpt.path).lower() == "skill.md":
+        for excerpt, after in pairwise([*stream, None]):
+            if isinstance(excerpt, Excerpt) and base_name(excerpt.path).lower() == "skill.md":
+                divider = after.strip("\n").partition("\n")[0] if isinstance(after, str) else ""
                 use = observer.ledger.files[excerpt.use]
                 sure = use.success == "ok" or (use.certain and not silenced)
-                wanted.append(Wanted(excerpt.path, excerpt.first_line, excerpt.line_count, sure))
+                wanted.append(
+                    Wanted(excerpt.path, excerpt.first_line, excerpt.line_count, sure, excerpt.exact, divider)
+                )
         first = next((piece for piece in stream if not isinstance(piece, str)), None)
         globbed = any(_covers_skill_file(excerpt.path) for excerpt in excerpts)
         return Request(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 _FRONTMATTER = re.compile(
-    r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,5}+[\"']?[\w.-]+[\"']?:)((?:(?!.*---[ \t]*$).*(?:\n|\Z)){1,200}+)(---[ \t]*$)?",
+    r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,5}+[\"']?[\w.-]+[\"']?:)"
+    r"((?:(?!.*---[ \t]*$).*(?:\n|\Z)){1,200}+)(---[ \t]*$)?",
     re.MULTILINE,
 )
 _FIELD = re.compile(r"^[\"']?([\w.-]+)[\"']?:[ \t]*(.*)", re.MULTILINE)
