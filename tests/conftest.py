@@ -29,3 +29,13 @@ def own_home(tmp_path_factory, monkeypatch):
     for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
     return home
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """The made-up project, as the working folder."""
+    from project import Project
+
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+    return Project(tmp_path)

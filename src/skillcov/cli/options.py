@@ -17,11 +17,12 @@ class _Percent(click.ParamType[float]):
     name = "percent"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        if re.fullmatch(r"\d+(\.\d+)? ?%?", text := str(value).strip()) and (number := float(text.rstrip("%"))) <= 100:
-            if 0 < number < 1 and not text.endswith("%") and isinstance(value, str):
-                self.fail(f"{text} is ambiguous. Write {number * 100:g} for {number * 100:g}%, or {text}%.", param, ctx)
-            return number
-        self.fail(f"{value!r} is no percentage from 0 to 100.", param, ctx)
+        text = str(value).strip()
+        if not re.fullmatch(r"\d+(\.\d+)? ?%?", text) or (number := float(text.rstrip("%"))) > 100:
+            self.fail(f"{value!r} is no percentage from 0 to 100.", param, ctx)
+        if 0 < number < 1 and not text.endswith("%") and isinstance(value, str):
+            self.fail(f"{text} is ambiguous. Write {number * 100:g} for {number * 100:g}%, or {text}%.", param, ctx)
+        return number
 
 
 class _Since(click.ParamType[datetime]):
