@@ -7,15 +7,20 @@ from math import log, log1p
 
 from skillcov.judging.selection.terms import count_terms, file_types, is_telling, language, salience, terms_of, words
 
-NAME_WEIGHT = 6
-DESCRIPTION_WEIGHT = 3
-KEPT_TERMS = 150
+NAME_WEIGHT = 8
+DESCRIPTION_WEIGHT = 4
+KEPT_TERMS = 200
 _OPENING = 300  # characters of the body, which stand for a description that is lacking
 
 _FOR_ANY_WORK = re.compile(
     r"\balways (?:use|load|apply|invoke)|\b(?:any|every|all|each) (?:\w+ ){0,2}"
     r"(?:task|request|conversation|session|response|reply|answer|change|work)s?\b",
     re.IGNORECASE,
+)
+# What a request rules out, or a description disclaims, is not its subject.
+_EXCLUSION = re.compile(r"\b(?:[Dd]on['’]t|[Dd]o (?:not|NOT)|[Nn]ever) (?!forget|know|understand)(?:[^.,;:\n]|\.\w)*")
+_NOT_FOR = re.compile(
+    r"\b(?:(?:don['’]t|do not|never) (?:use|trigger|invoke|load|apply)|not for)\b(?:[^.\n]|\.\S)*", re.IGNORECASE
 )
 
 
@@ -25,7 +30,7 @@ class Profile:
     def __init__(self, name: str, description: str, body: str) -> None:
         self.name = name
         summary = description or body[:_OPENING]
-        summary_words = words(summary)
+        summary_words = words(_NOT_FOR.sub("", summary))
         named, described = count_terms(words(name)), count_terms(summary_words)
         counts = count_terms(words(body))
         for terms, weight in ((named, NAME_WEIGHT), (described, DESCRIPTION_WEIGHT)):
@@ -47,8 +52,9 @@ class Request:
     def __init__(self, text: str, event: int, line: int) -> None:
         self.text, self.event, self.line = text, event, line
         self.words = words(text)
-        self.file_types = file_types(text)
-        counts = count_terms(self.words)
+        wanted, exclusions = _EXCLUSION.subn("", text)
+        self.file_types = file_types(wanted)
+        counts = count_terms(words(wanted) if exclusions else self.words)
         for kind in sorted(self.file_types):
             for term in terms_of(kind):
                 counts.setdefault(term, 1)

@@ -10,7 +10,7 @@ from skillcov.judging.selection.terms import is_telling, salience
 
 FITS = 0.11
 """The least score of a fitting skill, to which comes `RIVALRY` times the best skill's score."""
-RIVALRY = 0.2
+RIVALRY = 0.1
 UNRELATED = 0.04
 """Below this score the shared words are chance."""
 
