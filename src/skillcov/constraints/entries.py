@@ -114,10 +114,9 @@ class _Parser:
         return tuple((first, last) for first, last in value)
 
     def _kind(self, word: str, place: Place) -> Kind:
-        for kind in KINDS:
-            if kind == (word or "obligation"):
-                return kind
-        self._fail(place, f"`{word}` is no kind of constraint", _suggestion(word, KINDS))
+        if word and word not in KINDS:
+            self._fail(place, f"`{word}` is no kind of constraint", _suggestion(word, KINDS))
+        return next(kind for kind in KINDS if kind == (word or "obligation"))
 
     def _check(self, value: Any, place: Place) -> dict[str, Any] | None:
         if value is None:

@@ -46,8 +46,9 @@ class Grounding:
             )
         for first, last in constraint.spans:
             if last > len(source.lines):
+                name = constraint.file or "SKILL.md"
                 raise UsageError(
-                    f"lines {first} to {last} are outside {constraint.file or 'SKILL.md'}, which has {len(source.lines)}",
+                    f"lines {first} to {last} are outside {name}, which has {len(source.lines)}",
                     file=self._path,
                     line=entry.spans_line,
                     remedy="Correct the span; with a `quote` it follows the text by itself.",

@@ -13,6 +13,7 @@ from skillcov.model.skill import Constraint
 _FILLER = frozenset(
     {"a", "an", "the", "to", "of", "for", "in", "on", "at", "by", "with", "and", "or", "as", "is", "are", "be"}
     | {"it", "its", "that", "this", "these", "your", "you", "from", "always", "follow", "rule", "ensure", "all"}
+    | {"running", "following", "holds"}
 )
 
 

@@ -74,7 +74,7 @@ class SourceText:
             end = start + len(passage)
             last = bisect_right(ends, end - 1)
             cut = _joined(text[start - 1 : start], passage[0]) or _joined(passage[-1], text[end : end + 1])
-            goes_on = whole and ends[last] > end + 1 and passage.rstrip("*_\"')”’")[-1:] not in ".!?:。！？；"
+            goes_on = whole and ends[last] > end + 1 and passage.rstrip("*_\"')”’」）")[-1:] not in ".!?:。！？；"
             if not cut and not goes_on:
                 places.append((bisect_right(ends, start) + 1, last + 1))
             start = text.find(passage, end)

@@ -62,7 +62,7 @@ def referenced_documents(skill_file: Path, text: str, bundled: tuple[str, ...]) 
 
 def _named_paths(document: Document) -> set[str]:
     """Every path in the text with each of its tails, since the skill's own folder is written in many ways."""
-    named = set()
+    named: set[str] = set()
     for word in set(_PATH.findall(document.text)):
         path = word.replace("\\", "/").rstrip(".").lower()
         if path.endswith((".md", ".markdown", "/")):

@@ -14,6 +14,7 @@ from skillcov.skills.reading import read_skill
 
 REVIEWED_FILE = "evals/constraints.yaml"
 
+_REMEDY = "Give a skill's folder, its SKILL.md, or a folder that holds skills."
 _AGENTS = ("agents", "agent", "claude", "codex", "cursor", "gemini", "github", "opencode", "openhands", "pi")
 _PROJECT_FOLDERS = (*(f".{agent}/skills" for agent in _AGENTS), ".opencode/skill", "skills")
 # Inside a skill, a SKILL.md under one of these is its material and no further skill.
@@ -47,9 +48,6 @@ def skill_files(paths: Sequence[Path]) -> list[Path]:
         else:
             files.append(path)
     return list(dict.fromkeys(files))
-
-
-_REMEDY = "Give a skill's folder, its SKILL.md, or a folder that holds skills."
 
 
 def project_skills(project: Path) -> list[Path]:
@@ -94,3 +92,13 @@ def _as_one(first: Skill, second: Skill) -> Skill:
     kept = second if REVIEWED_FILE in second.bundled and REVIEWED_FILE not in first.bundled else first
     names = dict.fromkeys((*first.aliases, *second.aliases, first.name, second.name))
     return replace(kept, aliases=tuple(name for name in names if name != kept.name))
+
+
+def owning_skill(path: Path) -> Path:
+    """The SKILL.md of the skill that the file `path` belongs to, as a hook passes changed files. Else `path`."""
+    if path.name.lower() != "skill.md" and os.path.isfile(path):  # noqa: PTH113
+        for folder in path.parents:
+            for name in ("SKILL.md", "skill.md"):
+                if (folder / name).is_file():
+                    return folder / name
+    return path

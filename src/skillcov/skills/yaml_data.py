@@ -33,7 +33,8 @@ class YamlData(Struct):
 
 def parse_yaml(text: str) -> YamlData:
     """Raises InvalidYaml. Tags are ignored and keys are text, so the result can always be written as JSON."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         return _Builder(YAML(typ="safe").parse(text)).document()

@@ -32,19 +32,28 @@ class Context(Struct, frozen=True, kw_only=True):
 
 _ROLES: tuple[tuple[Role, str], ...] = (
     ("aside", r"^(?:when to (?:use|invoke|apply|activate)(?: this.*| it| the skill)?|(?:use|invoke|apply) this skill.*"
-              r"|(?:use|invoke|trigger) (?:it )?when.*|(?:table of )?contents|(?:see also|related|further|external|additional)"
-              r"(?: \w+)?|licen[cs]e|changelog|version history|credits|authors?|keywords|triggers?(?: \w+)?|links|sources"
+              r"|(?:use|invoke|trigger) (?:it )?when.*|(?:table of )?contents|(?:see also|related|further|external"
+              r"|additional)"
+              r"(?: \w+)?|licen[cs]e|changelog|version history|credits|authors?|keywords|triggers?(?: \w+)?|links"
+              r"|sources"
               r"|citations?|bibliography|acknowledge?ments?|why use.*|(?:example|sample) (?:prompts|requests|queries)"
-              r"|(?:what|with|without) this skill.*|(?:when not to|do not|don't) (?:use|invoke)(?: this.*| it)?(?: when| for)?)$"),
-    ("forbidden", r"^(?:don['’]?ts?|do not|never(?: do)?|avoid|bad|wrong|incorrect|forbidden.*|prohibited.*|what not to do"
+              r"|(?:what|with|without) this skill.*|(?:when not to|do not|don't) (?:use|invoke)(?: this.*"
+              r"| it)?(?: when| for)?)$"),
+    ("forbidden", r"^(?:don['’]?ts?|do not|never(?: do)?|avoid|bad|wrong|incorrect|forbidden.*|prohibited.*"
+                  r"|what not to do"
                   r"|.* to avoid|(?:common )?anti-?patterns?.*|you must not|must not)$"),
     ("checklist", r"checklist|definition of done|(?:success|acceptance|exit|completion|quality) criteria|\bchecks$"),
     ("example", r"^(?:\w+ ){0,2}examples?\b|^sample|^worked|walkthrough"),
-    ("rules", r"\b(?:rules?|requirements?|conventions?|guidelines?|best practices?|guardrails?|constraints|standards|polic(?:y|ies)"
-              r"|style|principles|important|critical|must|always|gotchas|pitfalls|mistakes|prerequisites|recommendations)(?: (?:for|of|when|to) .*)?$|^dos?$"),
-    ("steps", r"\b(?:workflow|steps?|procedure|process|instructions|phase|protocol|pipeline|strategy|algorithm|flow)\b"),
-    ("background", r"^(?:overview|introduction|about|background|purpose|why\b|what is|how it works|theory|motivation|benefits"
-                   r"|advantages|disadvantages|pros|cons|strengths|weaknesses|limitations|(?:\w+ )?(?:features|capabilities|use cases)"
+    ("rules", r"\b(?:rules?|requirements?|conventions?|guidelines?|best practices?|guardrails?|constraints|standards"
+              r"|polic(?:y|ies)"
+              r"|style|principles|important|critical|must|always|gotchas|pitfalls|mistakes|prerequisites"
+              r"|recommendations)(?: (?:for|of|when|to) .*)?$|^dos?$"),
+    ("steps", r"\b(?:workflow|steps?|procedure|process|instructions|phase|protocol|pipeline|strategy|algorithm"
+              r"|flow)\b"),
+    ("background", r"^(?:overview|introduction|about|background|purpose|why\b|what is|how it works|theory|motivation"
+                   r"|benefits"
+                   r"|advantages|disadvantages|pros|cons|strengths|weaknesses|limitations|(?:\w+ )?(?:features"
+                   r"|capabilities|use cases)"
                    r"|references?$|resources$|glossary|terminology|properties|applications)"),
 )  # fmt: skip
 _ROLE_PATTERNS = tuple((role, re.compile(pattern)) for role, pattern in _ROLES)
@@ -56,9 +65,10 @@ _MANUAL_WORDS = words("""
     features flow gotchas guardrails guidance guide guidelines how implementation insights instructions introduction
     issues method mistakes note notes operations option options overview pattern patterns pitfalls practice practices
     prerequisites principles procedure process quickstart reference references requirements resources rule rules skill
-    start started getting step steps step-by-step strategy summary task tasks technical template tips troubleshooting use
-    usage warning workflow workflows why do don't dos don'ts good bad correct wrong always never avoid it works this
-    solutions causes diagnosis recommendation recommendations decisions preferred goal prereq mode yes no anti-patterns problem solution fix cause output input result
+    start started getting step steps step-by-step strategy summary task tasks technical template tips troubleshooting
+    use usage warning workflow workflows why do don't dos don'ts good bad correct wrong always never avoid it works
+    this solutions causes diagnosis recommendation recommendations decisions preferred goal prereq mode yes no
+    anti-patterns problem solution fix cause output input result
 """)
 _ADVICE = words(
     "tips example examples implementation notes rule rules behavior behaviour skeleton considerations prereq"
@@ -110,7 +120,12 @@ def _is_generic(title: str) -> bool:
 
 def _situation(phrase: str) -> str:
     first = phrase.partition(" ")[0].lower()
-    if is_gerund(first) and " " in phrase and "-" not in first:
+    if (
+        is_gerund(first)
+        and " " in phrase
+        and "-" not in first
+        and phrase.split()[1] not in _NAMING | _MANUAL_WORDS - DETERMINERS - PARTICLES
+    ):
         return phrase
     if is_command(phrase):
         return as_activity(phrase)

@@ -1,6 +1,7 @@
 """Constraints while they are being put together."""
 
 import re
+from textwrap import dedent
 
 from msgspec import Struct
 
@@ -13,6 +14,8 @@ class Passage(Struct, frozen=True):
     last: int
     text: str
     """As it stands in the source."""
+    opens: bool = True
+    """It is the first sentence of its paragraph."""
 
 
 class Draft(Struct, kw_only=True):
@@ -48,11 +51,11 @@ def as_constraint(draft: Draft, file: str) -> Constraint:
     return Constraint(
         id="",
         shall=_about_the_agent(draft.shall),
-        when=_about_the_agent(draft.when),
+        when=_about_the_agent(draft.when).rstrip(":"),
         kind=_kind(draft),
         file=file,
         spans=tuple((passage.first, passage.last) for passage in kept),
-        quote=join_passages(passage.text.strip() for passage in kept),
+        quote=join_passages(dedent(passage.text).strip() for passage in kept),
     )
 
 

@@ -16,7 +16,8 @@ _SHELLS = words("bash sh shell zsh console terminal fish cmd bat shell-session")
 _DATA = words("properties json jsonc json5 jsonl yaml yml toml xml ini csv tsv markdown md html env dotenv")
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext"})
 _COMMAND = re.compile(
-    r"(?:\$ |\./|(?:sudo|python3?|pip3?|uvx?|npm|npx|pnpm|yarn|node|git|gh|docker|cargo|go|make|curl|bash|sh|cd|apt|apt-get"
+    r"(?:\$ |\./|(?:sudo|python3?|pip3?|uvx?|npm|npx|pnpm|yarn|node|git|gh|docker|cargo|go|make|curl|bash|sh|cd|apt"
+    r"|apt-get"
     r"|brew|conda|pytest|mvn|java|kubectl) [^=(\s]|[a-z][\w.-]* (?:[\w./-]+ )*--?[a-z])"
 )
 _SOURCE = re.compile(
@@ -24,7 +25,8 @@ _SOURCE = re.compile(
 )
 _DRAWING = re.compile("[─│┌└├┐┘┬┴═║▼↓]")
 _SHOWS_OUTPUT = re.compile(
-    r"(?i)\b(?:(?:example|sample|expected) (?:\w+ )?(?:output|response|result)s?|will (?:\w+ )?(?:print|output|return|show|result|include|see)"
+    r"(?i)\b(?:(?:example|sample|expected) (?:\w+ )?(?:output|response|result)s?|will (?:\w+ )?(?:print|output"
+    r"|return|show|result|include|see)"
     r"|should see|prints|produces|outputs|returns|yields)\b[^.]*$|^(?:the )?(?:output|result|response)s?:?$"
 )
 _COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define)|//|-- |/\*|<!--|% )+\s*")
@@ -32,16 +34,18 @@ _BAD = re.compile(
     r"(?i)[❌✗✘🚫👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]?t|do not|never|anti-?pattern|not this|instead of)\b"
 )
 _GOOD = re.compile(
-    r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$|\s*[:(—–-])"
+    r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$"
+    r"|\s*[:(—–-])"
 )
 _CALL = re.compile(r"(?<![\w$])([A-Za-z_][\w.]{0,80})\(")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn|class) +([\w-]+)")
 _NO_SUBSTANCE = re.compile(
-    r"\s*(?:import |from \S+ import |use \S+;|package |#include|print|console\.log|echo |cd \S+$|[\])}]+[;,]?$|\.\.\.|pass$|\"\"\"|else:|try:)"
+    r"\s*(?:import |from \S+ import |use \S+;|package |#include|print|console\.log|echo |cd \S+$|[\])}]+[;,]?$"
+    r"|\.\.\.|pass$|\"\"\"|else:|try:)"
 )
 _EVERYDAY_CALLS = words("""
-    print len range enumerate zip int float str list dict set tuple bool sum min max abs isinstance append extend items
-    keys values get format join if for while return switch catch function in and or not log
+    print len range enumerate zip int float str list dict set tuple bool sum min max abs isinstance append extend
+    items keys values get format join if for while return switch catch function in and or not log
 """)
 
 
@@ -76,7 +80,7 @@ def sort_of(block: Block, lead: str) -> Sort:
         return "output"
     if block.language in _DATA or block.text.lstrip().startswith(("{", "[", "<")):
         return "data"
-    return "formula" if lines and all(re.search("[=≤≥]", line) for line in lines) else "text"
+    return "formula" if sum(bool(re.search("[=≤≥]", line)) for line in lines) * 2 > len(lines) else "text"
 
 
 def mark_of(text: str) -> Mark:
@@ -85,19 +89,22 @@ def mark_of(text: str) -> Mark:
 
 
 def chunks(block: Block, sort: Sort, lines: list[str]) -> list[Chunk]:
-    """A comment after a blank line, or a definition, starts a chunk. In a shell, any comment does."""
+    """A comment starts a chunk, and so does a blank line before a definition or a command."""
     body = block.text.removesuffix("\n").split("\n")
     starts = [0]
-    has_code = False
+    has_code, heredoc = False, ""
     for number, line in enumerate(body):
         comment = _COMMENT.match(line)
         apart = number and not body[number - 1].strip()
-        opens = (comment and (apart or sort == "shell" or mark_of(line[comment.end() :]))) or (
-            apart and _DEFINED.match(line)
-        )
-        if opens and (has_code or apart):
+        opens = comment or (apart and (_DEFINED.match(line) or sort == "shell") and line.strip())
+        # Inside a here-document, nothing is a comment or a command.
+        if opens and (has_code or apart) and not (sort == "shell" and heredoc):
             starts.append(number)
             has_code = False
+        if heredoc and line.strip() == heredoc:
+            heredoc = ""
+        elif opened := re.search(r"<<-? ?['\"]?([A-Z]+)", line):
+            heredoc = opened[1]
         has_code = has_code or bool(line.strip() and not comment)
     defined = frozenset(_DEFINED.findall(block.text))
     found = []
@@ -163,7 +170,8 @@ def _command_words(statement: str) -> list[str]:
 def gist(chunk: Chunk, sort: Sort) -> str:
     """The code that matters most, in backticks."""
     if sort != "program":
-        return " and ".join(map(backticked, chunk.code[:2]))
+        shown = [line for line in chunk.code if sort == "shell" or re.search("[=≤≥]", line)] or chunk.code
+        return " and ".join(map(backticked, shown[: 1 if "<<" in shown[0] else 2]))
     defined = _DEFINED.match(chunk.code[0])
     calling = [line for line in chunk.code[bool(defined) :] if any(f"{name}(" in line for name in chunk.calls)]
     if defined and (not calling or len(chunk.code) > 8):

@@ -87,7 +87,12 @@ class CodeReader:
             return bool(unseen) and (first or bool(part.comment))
         if sort == "shell" and part.comment and not self._earlier(part):  # known parts, put together anew
             return True
-        return bool(unseen) or first or (not part.calls and bool(directives(plain(part.comment))))
+        # A formula or a test with a comment on it shows something new without a new call.
+        computes = any(re.search(r" (?:[-+*/@]|[<>=!]=|[<>]) ", line) for line in part.code)
+        explained = (
+            bool(part.comment) and not self._earlier(part) and (computes or bool(directives(plain(part.comment))))
+        )
+        return bool(unseen) or first or explained
 
     def _earlier(self, part: Chunk) -> Draft | None:
         """The one constraint that already shows all of this."""
@@ -97,6 +102,7 @@ class CodeReader:
     def _right_way(self, part: Chunk, sort: Sort, context: Context) -> Draft:
         comment = plain(part.comment)
         said = directives(split_label(comment)[1]) or directives(comment)
+        said = [directive for directive in said if " " in directive.shall]
         code = gist(part, sort)
         when, shall = as_condition(comment)[0] or context.when, f"{_verb(sort, code)} {code}"
         if said and sort == "shell" and not said[0].negative and not said[0].shall.startswith(("use ", "run ")):
@@ -104,7 +110,10 @@ class CodeReader:
         elif said and not said[0].negative:
             when, shall = said[0].when or context.when, _with_code(said[0].shall, code, sort)
         elif comment and when == context.when and not part.mark and len(comment) < 80:
-            shall += f" ({comment.rstrip('.:')})"
+            if sort == "shell":
+                when = f'the task is "{comment.rstrip(".:")}"'
+            else:
+                shall += f" ({comment.rstrip('.:')})"
         return Draft(shall=shall, when=when, passages=[part.passage], step=context.step, code=True, calls=part.calls)
 
     def _wrong_way(self, part: Chunk, sort: Sort, context: Context) -> Draft:
@@ -132,6 +141,8 @@ class CodeReader:
         filled = [line.strip() for line in block.text.split("\n") if line.strip()]
         keyed = keys and block.language not in ("", "text", "markdown", "md")
         shown = f"with {', '.join(map(backticked, keys[:12]))}" if keyed else f"that starts {backticked(filled[0])}"
+        if not keyed and len(headings := [line for line in filled if re.match(r"#{1,4} ", line)]) > 1:
+            shown = f"with the headings {', '.join(map(backticked, headings[:12]))}"
         shown = backticked(filled[0]) if len(filled) == 1 else shown
         if owner:
             owner.passages.append(whole)
@@ -139,7 +150,7 @@ class CodeReader:
             return []
         if self._background or context.role in ("background", "example") or _ILLUSTRATION.match(lead):
             return []
-        if not _FORM.search(f"{context.title} {lead}") and not (keyed and context.topic):
+        if not _FORM.search(f"{context.title} {lead}") and not (context.topic and (keyed or len(filled) == 1)):
             return []
         return [Draft(shall=f"follow the format {shown}", when=context.when, passages=[whole], code=True)]
 
@@ -152,7 +163,7 @@ def _with_code(shall: str, code: str, sort: Sort) -> str:
     if code in shall:
         return shall
     pointer = r"(?: (?:the following|this|these)(?: \w+){0,2}| as follows| like (?:this|so)| below)$"
-    bare = re.sub(pointer, "", shall)
+    bare = re.sub(r"\bdo$", "use", re.sub(pointer, "", shall))
     if re.search(r"(?:^|\b(?:and|then) )(?:run|use|execute|call|try)$|\b(?:with|using|via|by running)$", bare):
         return f"{bare} {code}"
     if sort == "shell" and not bare.startswith(("run ", "use ", "not ", "never ", "avoid ", "follow the rule")):

@@ -22,14 +22,19 @@ from skillcov.constraints.extraction.sentences import lowered, plain, sentence_c
 
 _STRESS = re.compile(
     r"(?i)(?:\w+ )?(?:important|critical|warning|caution|rule|required|requirement|mandatory|gotcha|gate)s?"
+    r"|rule of thumb|best practice|recommendation|solution|fix"
 )
+_PREFERRED = re.compile(r"(?i)(?:recommended|preferred|typical)(?: \w+){0,2}")
 _NO_RULE = re.compile(
-    r"(?i)(?:why|example|e\.g\.|reason|rationale|keywords|user|input|question|cause|symptom|pros|cons|optional)s?\b"
+    r"(?i)(?:why|example|e\.g\.|reason|rationale|keyword|user|question|cause|symptom|pro|con|optional|exit code)s?\b"
+    r"(?: \d+| \w+ matters)?$"
 )
+_ORDERS = re.compile(r"(?i)(?:never|always|only|avoid|don['’]t|do not) |.* (?:must|should) ")
 _DESCRIBES = re.compile(r"(?i)(?:this|these|that|it|they|there|here|the following|see|for (?:example|more|details))\b")
 _FINITE = re.compile(r"(?i)\b(?:is|are|was|were|has|have|can|may|will|would|might|does)\b")
 _HEDGED = re.compile(r"(?i)^(?:or|and)\b|\b(?:can|may|might|often|sometimes|usually|typically|tends?)\b(?! only| not)")
 _WHOLE_COMMAND = re.compile(r"`[\w./~$-]+ [^`=]+`")
+_CODE_ALONE = re.compile(r"`[^`]*`")
 
 
 def instructions(sentence: Passage, context: Context, *, foreign: bool, before_code: bool = False) -> list[Draft]:
@@ -41,106 +46,120 @@ def instructions(sentence: Passage, context: Context, *, foreign: bool, before_c
     if context.role == "rules" and re.fullmatch(r'["“][^"“”]{20,}["”]', text):
         text = text[1:-1]
     label, rest = split_label(text)
-    if _NO_RULE.match(label) or as_condition(label) != ("", ""):
-        said = [] if _NO_RULE.match(label) else directives(text, permissive=before_code)
-    elif label and (said := directives(rest, permissive=before_code)):
-        if is_command(label) or label.lower().startswith(("never ", "always ", "avoid ", "don't ", "do not ")):
-            said = _joined(directives(label), said)
-        elif re.fullmatch(r"`[^`]+`", label) and not (
-            said[0].negative or context.step or said[0].shall.startswith("use ")
-        ):
-            said = [Directive(f"use {label}", said[0].when or as_activity(said[0].shall))]
-        else:
-            context = titled(context, label)
-    elif (
-        re.fullmatch(r"(?i)(?:final )?(?:output|deliverable)s?", label)
-        and rest[:1].isalpha()
-        and not _FINITE.search(rest)
-    ):
-        said = [Directive(f"produce {lowered(rest).rstrip('.')}")] if context.role != "example" else []
-    elif label and not is_command(label) and not directives(label + " x"):
-        said = [Directive(as_rule(rest))] if _STRESS.fullmatch(label) else []
+    if not label or as_condition(label) != ("", ""):
+        said = directives(text, permissive=before_code)
+    elif _NO_RULE.match(label):
+        said = []
+    elif not (said := directives(rest, permissive=before_code)):
+        said = _labelled(label, rest, text, context)
+    elif is_command(label) or _ORDERS.match(label):
+        said = _joined(directives(label), said)
+    elif _CODE_ALONE.fullmatch(label) and not (said[0].negative or context.step or said[0].shall.startswith("use ")):
+        said = [Directive(f"use {label}", said[0].when or as_activity(said[0].shall))] if is_command(rest) else []
     else:
-        said = directives(text, permissive=before_code) if not label or " " in label or is_command(label) else []
+        context = titled(context, label)
     if _shows_the_wrong_way(sentence, context):
-        said = [_negated(directive) for directive in said]
+        said = [old if old.negative else Directive(f"not {old.shall}", old.when, negative=True) for old in said]
     return [_draft(directive, sentence, context) for directive in said]
+
+
+def _labelled(label: str, rest: str, text: str, context: Context) -> list[Directive]:
+    """What a label makes of a statement that is no instruction."""
+    if _STRESS.fullmatch(label) or (label.lower() in ("note", "tip") and "`" in rest and not _HEDGED.search(rest)):
+        return [Directive(as_rule(rest))] if " " in rest else []
+    if context.role != "example" and not _FINITE.search(rest):
+        if re.fullmatch(r"(?i)(?:final )?(?:output|deliverable)s?", label) and rest[:1].isalpha():
+            return [Directive(f"produce {lowered(rest).rstrip('.')}")]
+        if _PREFERRED.fullmatch(label):
+            return [Directive(f"use {lowered(rest).rstrip('.')} ({label.lower()})")]
+        if re.match(r"(?i)\W*(?:recommended|preferred)\b", rest):
+            return [Directive(f"prefer {label} ({lowered(rest).rstrip('.')})")]
+    if text.endswith("?"):
+        return [Directive(f"{sentence_case(label)}: {rest}")] if is_command(label) and " " in label else []
+    return directives(text) if is_command(label) or _ORDERS.match(label) else []
 
 
 def _joined(title: list[Directive], body: list[Directive]) -> list[Directive]:
     """An instruction as a title, and the same in more words, are one."""
-    if not title:
-        return body
-    head = title[0]
-    if head.negative != body[0].negative or body[0].shall.startswith(as_rule("")):
+    if not title or title[0].negative != body[0].negative or body[0].shall.startswith(as_rule("")):
         return [*title, *body]
-    shall = f"{sentence_case(head.shall)}: {body[0].shall}"
-    return [Directive(shall, head.when or body[0].when, head.negative), *body[1:]]
+    shall = f"{sentence_case(title[0].shall)}: {body[0].shall}"
+    return [Directive(shall, title[0].when or body[0].when, title[0].negative), *body[1:]]
 
 
 def _shows_the_wrong_way(sentence: Passage, context: Context) -> bool:
     start = sentence.text.lstrip("*_ ")[:1]
     if not start.isascii() and (mark := mark_of(start)):
         return mark == "bad"
-    return context.role == "forbidden" and not re.search(r"(?i)instead|rather|: \w| [—–-] |→", plain(sentence.text))
+    if context.role != "forbidden":
+        return False
+    # Among things to avoid, what follows the name of a mistake is its remedy.
+    return sentence.opens and not re.search(r"(?i)instead|rather|^always|: \w| [—–-] |→", plain(sentence.text))
 
 
-def _negated(directive: Directive) -> Directive:
-    return directive if directive.negative else Directive(f"not {directive.shall}", directive.when, negative=True)
-
-
-def implied(sentence: Passage, context: Context, *, foreign: bool, ordered: bool) -> Draft | None:
+def implied(sentence: Passage, context: Context, *, foreign: bool, ordered: bool) -> list[Draft]:
     """The rule in a list item that is no instruction by its grammar, but is one by its place or form."""
     text = plain(sentence.text).rstrip(" .")
     boxed = bool(re.match(r"\[[ xX]\]|☐", sentence.text))
+    wrong = context.role == "forbidden" or mark_of(sentence.text[:1]) == "bad"
+    directive: Directive | None
     if len(text) < 4 or (context.role in ("background", "example") and not boxed):
-        return None
+        return []
     if foreign or languages.is_other_script(text):
-        wrong = context.role == "forbidden" or mark_of(sentence.text[:1]) == "bad"
-        return _draft(Directive(f"avoid: {text}" if wrong else as_rule(text), negative=wrong), sentence, context)
-    label, rest = split_label(text)
-    directive = None
-    if boxed or context.role == "checklist":
+        directive = Directive(f"avoid: {text}" if wrong else as_rule(text), negative=wrong)
+    elif boxed or context.role == "checklist":
         directive = Directive(f"check: {text}" if text.endswith("?") else f"ensure this holds: {text}")
-    elif _DESCRIBES.match(text) or _NO_RULE.match(label) or (text.endswith("?") and not label):
+    elif _DESCRIBES.match(text) or _NO_RULE.match(split_label(text)[0]) or text.endswith("?"):
+        return []
+    elif wrong:
+        shall = f"not {lowered_verb(text)}" if is_imperative(text) else f"avoid {lowered(text)}"
+        directive = Directive(shall, negative=True)
+    else:
+        directive = _by_form(text, context) or _by_place(text, context, ordered)
+    return [_draft(directive, sentence, context)] if directive else []
+
+
+def _by_form(text: str, context: Context) -> Directive | None:
+    label, rest = split_label(text)
+    if _WHOLE_COMMAND.fullmatch(text):
+        return Directive(f"run {text}")
+    if re.match(r"`[^`]+` (?:for|to) \w", text):
+        return Directive(f"use {text}")
+    if is_gerund(label.partition(" ")[0].lower()) and re.search(r"(?i)pitfall|mistake", context.title):
+        return Directive(f"avoid {lowered(label)} ({lowered(rest)})", negative=True)
+    if not label or "`" in label or _FINITE.search(shielded(rest)):
         return None
-    elif context.role == "forbidden" or mark_of(sentence.text[:1]) == "bad":
-        directive = Directive(
-            f"not {lowered_verb(text)}" if is_imperative(text) else f"avoid {lowered(text)}", negative=True
-        )
-    elif no := re.match(r"(?i)no (.+)", text):
-        directive = Directive(f"have no {no[1]}", negative=True) if context.role == "rules" else None
-    elif _WHOLE_COMMAND.fullmatch(text):
-        directive = Directive(f"run {text}")
-    elif re.match(r"`[^`]+` (?:for|to) \w", text):
-        directive = Directive(f"use {text}")
-    elif re.search(r"[<>≤≥]=? ?-?\d", label) and not _FINITE.search(rest):
-        directive = Directive(f"treat {label} as: {lowered(rest)}")
-    elif label and is_gerund(label.partition(" ")[0].lower()) and re.search(r"(?i)pitfall|mistake", context.title):
-        directive = Directive(f"avoid {lowered(label)} ({lowered(rest)})", negative=True)
-    elif label and "`" not in label and rest.startswith("`") and not _FINITE.search(shielded(rest)):
-        purpose = as_activity(label) if is_command(label) else lowered(label)
-        value, remark = split_label(rest)
-        if re.fullmatch(r"`[^`]*`", value):
-            directive = Directive(f"use {value} for {purpose} ({lowered(remark)})")
-        else:
-            directive = Directive(
-                f"use {rest} for {purpose}" if re.fullmatch(r"`[^`]*`", rest) else f"use {rest} ({label})"
-            )
-    elif (ordered or context.role in ("rules", "steps")) and not label and is_verb(text.split()[0].lower()):
-        directive = Directive(lowered_verb(text)) if is_imperative(text, likely=True) else None
-    binding = context.role == "rules" or (ordered and context.role == "steps")
-    if not directive and binding and not _HEDGED.search(text):
-        directive = Directive(as_rule(text))
-    return directive and _draft(directive, sentence, context)
+    if re.search(r"[<>≤≥]=? ?-?\d", label):
+        return Directive(f"treat {label} as: {lowered(rest)}")
+    if not rest.startswith("`"):
+        return None
+    purpose = as_activity(label) if is_command(label) else lowered(label)
+    value, remark = split_label(rest)
+    if _CODE_ALONE.fullmatch(value):
+        return Directive(f"use {value} for {purpose} ({lowered(remark)})")
+    return Directive(f"use {rest} for {purpose}" if _CODE_ALONE.fullmatch(rest) else f"use {rest} ({label})")
+
+
+def _by_place(text: str, context: Context, ordered: bool) -> Directive | None:
+    expected = ordered or context.role in ("rules", "steps")
+    if expected and is_verb(text.split()[0].lower()) and is_imperative(text, likely=True) and not split_label(text)[0]:
+        return Directive(lowered_verb(text))
+    if _HEDGED.search(text) or not (context.role == "rules" or (ordered and context.role == "steps")):
+        return None
+    if text.lower().startswith("no "):
+        return Directive(f"have {lowered(text)}", negative=True)
+    return Directive(as_rule(text))
 
 
 def _draft(directive: Directive, sentence: Passage, context: Context) -> Draft:
     when = directive.when or context.when
     if directive.when and context.stated and directive.when != OTHERWISE:
         when = f"{context.when} and {directive.when}"
+    shall = directive.shall
+    if context.topic and (dangling := re.match(r"use(?: this| it)?(?= when | for | if )|use (?:this|it)$", shall)):
+        shall = f"use {context.topic}{shall[dangling.end() :]}"
     return Draft(
-        shall=directive.shall + ("" if re.search(r"(?i)\b(?:before|after)\b", directive.shall) else context.tail),
+        shall=shall + ("" if re.search(r"(?i)\b(?:before|after)\b", directive.shall) else context.tail),
         when=when,
         stated=bool(directive.when) or context.stated,
         negative=directive.negative,

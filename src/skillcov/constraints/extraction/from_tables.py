@@ -55,6 +55,8 @@ def table_drafts(
     elif (values := _column(_VALUES, header, 0)) is not None and len(cells) > 2:
         pairs = "; ".join(f"{row[0]}: {row[values]}" for row in cells[:_MAX_ROWS])
         shall = f"keep to the {lowered(header[values])} that the table gives for each {lowered(header[0])} ({pairs})"
+    elif sum("`" in "".join(row[:2]) for row in cells) * 3 >= len(cells) * 2:
+        shall = f"use each {sentence_case(header[0])} as the table describes: {names}"
     else:
         return []
     return [Draft(shall=shall, when=context.when, passages=[whole])]

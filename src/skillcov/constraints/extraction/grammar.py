@@ -23,32 +23,39 @@ def _pattern(source: str) -> re.Pattern[str]:
 OTHERWISE = "otherwise"
 """Stands for a condition that only the sentence before can give."""
 
+_ONLY_VERBS = lexicon.words("needs comes means contains depends lives goes works differs produces applies happens")
 _RULE = "follow the rule: "
 _YOU = r"(?:you|we|one|(?:the )?(?:agent|assistant|model)|claude|codex)"
 _OPENERS = _pattern(
     r"(?:(?:then|next|now|also|finally|lastly|please|simply|just|so|and|but|or|instead|additionally|again|second|third"
-    r"|in addition|similarly|hence|therefore|thus|however|afterwards?|in general|generally|ideally|importantly|by default|note that"
+    r"|in addition|similarly|hence|therefore|thus|however|afterwards?|in general|generally|ideally|importantly"
+    r"|by default|note that"
     r"|in (?:that|this) case|for best results|if so|remember(?: that)?(?=[,:]| that))[,:]? )+"
 )
 _MANNER = _pattern(
     r"(?:always|only|first|still|otherwise|either|(?!apply|supply|reply|rely|multiply|optionally)[a-z]{3,}ly),? "
 )
 _NEVER = _pattern(
-    rf"(?!may |can ?not)(?:{_YOU} )?(?:(?:must|should|shall|may|can) ?(?:not|(never))|(?:mustn|shouldn)['’]t|(never)(?: ever)?"
+    rf"(?!may |can ?not)(?:{_YOU} )?(?:(?:must|should|shall|may|can) ?(?:not|(never))|(?:mustn|shouldn)['’]t"
+    r"|(never)(?: ever)?"
     r"|do not|don['’]?t|under no circumstances(?: should you)?|try not to|be careful not to|take care not to),? "
 )
 _MUST = _pattern(
-    rf"(?:(?:{_YOU}(?: will|['’]ll| also| still)? )(?:must|should|shall|needs? to|ha(?:ve|s) to|(?:are|is) (?:required|expected) to)"
+    rf"(?:(?:{_YOU}(?: will|['’]ll| also| still)? )(?:must|should|shall|needs? to|ha(?:ve|s) to|(?:are"
+    r"|is) (?:required|expected) to)"
     r"|must|should|need to|(?:be|make) sure to|remember to|(?:do not|don['’]t) forget to|take care to|try to"
-    r"|it(?: is|['’]s)(?: (?!not|never|rarely|no )\w+){0,3}? (?:recommended|important|essential|critical|crucial|best|better|necessary|advisable"
-    r"|suggested|required|mandatory|good practice|a good idea) to|your (?:job|task|goal) is to|we recommend that you) (?:also )?"
+    r"|it(?: is|['’]s)(?: (?!not|never|rarely|no )\w+){0,3}? (?:recommended|important|essential|critical|crucial"
+    r"|best|better|necessary|advisable"
+    r"|suggested|required|mandatory|good practice|a good idea) to|your (?:job|task|goal) is to"
+    r"|we recommend that you) (?:also )?"
 )
 _MAY = _pattern(rf"{_YOU} (?:can|could) (?:also )?")
 _MODAL = _pattern(
     r" (?:must|should|shall|needs? to|ha(?:s|ve) to)( not| never|n['’]t)?(?: always| also)?( only)? (\w+)"
 )
 _DEMANDED = _pattern(
-    r"\b(?:is|are) (?:strictly |strongly |highly |always |both )?(?:(not allowed|not permitted|forbidden|prohibited|banned|discouraged"
+    r"\b(?:is|are) (?:strictly |strongly |highly |always |both )?(?:(not allowed|not permitted|forbidden|prohibited"
+    r"|banned|discouraged"
     r"|not recommended|deprecated|never \w+ed)|required|mandatory|recommended|preferred)\b"
 )
 _LIMITED = _pattern(
@@ -59,6 +66,7 @@ _CONDITION = _pattern(
     r"|in order to|to|on|in|inside|within|with|without|given|from|at|as|since|because|although|based on|depending on) "
 )
 _TRAILING_CONDITION = _pattern(r",? (?:if|when|whenever) (?=\S+ \S)")
+_VAGUE = _pattern(r"(?:needed|possible|necessary|appropriate|helpful|required)(?: \(.*)?")
 _ASKS_WHETHER = _pattern(
     r"\b(?:only|even|except|especially|check|see|ask|verify|determine|test|know|note|as|and|or|of)$"
 )
@@ -68,7 +76,8 @@ _JOINT = _pattern(
 _PURPOSE = _pattern(r"(?:avoid|prevent|ensure|keep|make|improve|reduce|save|get|be|achieve|maximi[sz]e|minimi[sz]e)\b")
 _LABEL = re.compile(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?| ?→| ->|—) ?(?=\S)")
 _POINTER = _pattern(
-    r"(?:see|note|notice|imagine|suppose|refer to|learn more|feel free|let['’]s|think of|keep in mind|be aware|remember that"
+    r"(?:see|note|notice|imagine|suppose|refer to|learn more|feel free|let['’]s|think of|keep in mind|be aware"
+    r"|remember that"
     r"|(?:use|invoke|apply|activate|load|trigger) (?:this|the) (?:skill|guide)|invoke when|use cases?|check out"
     r"|(?:check|consult|visit) the (?:\w+ )?(?:documentation|docs) (?:of|at))\b"
 )
@@ -143,7 +152,7 @@ def as_condition(phrase: str) -> tuple[str, str]:
     if phrase.lower().startswith(("only", "even")):
         return "", tail
     if word in ("if", "when", "whenever", "once", "as soon as", "where", "while"):
-        return (as_clause(rest), "") if rest.lower() not in ("needed", "possible", "necessary") else ("", tail)
+        return (as_clause(rest), "") if not _VAGUE.fullmatch(rest) else ("", tail)
     if word in ("to", "in order to") and is_verb(rest.partition(" ")[0].lower()):
         return ("", tail) if _PURPOSE.match(rest) else (as_activity(rest), "")
     if word == "for" and not re.match(r"(?i)each|every|all|example|instance|better|best|more|faster", rest):
@@ -183,7 +192,11 @@ def _trailing_condition(shall: str) -> tuple[str, str]:
     match = _TRAILING_CONDITION.search(shape)
     if not match or _ASKS_WHETHER.search(shape[: match.start()]) or "only" in shape[: match.start()].lower():
         return shall, ""
-    if re.search(r"[,;:—]| - | and ", shape) or " " not in shape[: match.start()]:
+    if (
+        re.search(r"[,;:—]| - | and ", shape)
+        or " " not in shape[: match.start()]
+        or _VAGUE.fullmatch(shall, match.end())
+    ):
         return shall, ""
     return shall[: match.start()], as_clause(shall[match.end() :])
 
@@ -244,14 +257,18 @@ def is_imperative(text: str, *, likely: bool = False) -> bool:
         return False
     if not ambiguous:
         return True
-    if following[:1].isdigit() or (following == "," and not is_verb("".join(tokens[2:3]))):
+    if (
+        following[:1].isdigit()
+        or (following == "that" and verb not in ("note", "state", "report", "test"))
+        or (following == "," and not is_verb("".join(tokens[2:3])))
+    ):
         return False
     return likely or has_object or following in lexicon.PARTICLES or sum(token[0].isalpha() for token in tokens) > 2
 
 
 def _has_finite_verb(tokens: list[str], past_and: bool) -> bool:
     for place, token in enumerate(tokens):
-        if token in lexicon.AUXILIARIES or token in ("needs", "comes", "means", "contains", "depends", "lives", "goes"):
+        if token in lexicon.AUXILIARIES or token in _ONLY_VERBS:
             return True
         if past_and and token == "and":
             continue

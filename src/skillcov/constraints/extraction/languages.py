@@ -7,9 +7,9 @@ from skillcov.constraints.extraction.sentences import CODE
 
 _OTHER_SCRIPT = re.compile("[\u0400-\u06ff\u0900-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _OTHER_LATIN = words("""
-    el la los las de del que y en un una para por con es le les des du et une pour dans est avec der die das und ist mit
-    für nicht ein eine zu den il di che per non não uma com os em het een van niet và của không yang dan untuk bir ve için
-    się nie
+    el la los las de del que y en un una para por con es le les des du et une pour dans est avec der die das und ist
+    mit für nicht ein eine zu den il di che per non não uma com os em het een van niet và của không yang dan untuk bir
+    ve için się nie
 """)
 _ENGLISH = words("the and of to is for with this that you when use are if not it be or")
 
@@ -24,7 +24,8 @@ _OBLIGES = re.compile(
     r"必须|必須|务必|務必|应该|應該|应当|需要|确保|確保|始终|总是|一定要|请|請|^(?:先|使用|运行|執行|执行|检查|将|把)"
     r"|ください|下さい|必ず|こと[。]?$|必要があ|べき|なければ|ましょう"
     r"|세요|십시오|반드시|해야|어야|항상|[할을] 것"
-    r"|(?i:\b(?:siempre|debes?|deben|asegúrate|sempre|deve[mr]?|devi|toujours|doit|doivent|devez|il faut|immer|stets|muss"
+    r"|(?i:\b(?:siempre|debes?|deben|asegúrate|sempre|deve[mr]?|devi|toujours|doit|doivent|devez|il faut|immer|stets"
+    r"|muss"
     r"|musst|müssen|soll\w*|altijd|moet|всегда|долж\w+|обязательно|необходимо|нужно|следует|\w{3,}(?:ите|йте)"
     r"|usa|utiliza|ejecuta|utilize|utilisez|exécutez|verwende|nutze)\b)"
 )

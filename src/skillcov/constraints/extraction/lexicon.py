@@ -10,46 +10,46 @@ def words(text: str) -> frozenset[str]:
 # At the start of a phrase these are nearly always verbs.
 CLEAR_VERBS = words("""
     abort accept achieve acknowledge acquire activate adapt add adhere adjust adopt aggregate aim align allocate allow
-    alter amend analyse analyze annotate announce answer append apply approve arrange ask assemble assert assess assign
-    assume attach authenticate automate await be begin bind break bring build bump calculate calibrate call cancel cap
-    capture carry cast catch centre change check choose cite clamp clarify classify clean clip clone close collapse
-    collect combine come communicate compare compile compose compress compute concatenate conclude conduct configure
-    confirm connect consider consolidate constrain construct consult continue convert copy cover create crop cut declare
-    decide decode decompose decrease dedupe deduplicate defer define delegate delete deliver demonstrate deploy derive
-    describe detect determine develop diagnose disable discard disclose discover discuss distinguish distribute
-    divide do double downgrade download draw drop dump edit eliminate embed emit employ enable encode encrypt enforce
-    enhance enrich ensure enter enumerate escalate escape establish estimate evaluate examine exclude execute exit expand
-    explain explore export expose express extend extract fail fall favor favour feed fetch fill filter find finish fit fix
-    flatten flush focus fold follow freeze gather generate get give go grab grep halt handle hardcode hide highlight hold
-    honor honour identify ignore implement import improve include incorporate increase increment indent indicate infer
-    inform inherit inject insert inspect install instantiate instruct integrate interpolate interpret introduce
-    investigate invoke isolate iterate join jump justify keep kill launch lead learn leave let leverage limit load
-    locate look loop maintain make manage mark match measure mention merge migrate mirror modify monitor mount move
-    multiply mutate narrow navigate notify observe obtain offer omit open organise overwrite override pad parse pass
-    paste pause perform persist pick pin pipe place plot poll populate pop prefer prefix prepare prepend present preserve
-    press prevent print proceed produce propagate propose protect prove provide prune publish pull push put raise rank
-    reach read rebase recommend reconcile record recover redact redirect reduce refactor refer refine reflect refresh
-    refuse register reject rely remember remind remove rename render repair repeat rephrase replace reply represent
-    reproduce require resample reserve reset reshape resolve respect respond restore restrict resume retain retrieve retry
-    return reuse reveal revert review revise rewrite rotate round run satisfy save say scan scroll seek select send serve
-    set share shorten show skim skip smooth solve sort spawn specify spell split squash start stash stay stick stop store
-    strip submit substitute subtract suggest summarise supply suppress switch sync tailor take talk teach tell think
-    throw tie tighten toggle touch track train transcribe transform translate traverse treat trim truncate trust try tune
-    turn tweak understand undo unpack unzip update upgrade upload use validate vary verify visit wait walk warn watch
-    weigh widen wire wrap write yield
+    alter amend analyse analyze annotate announce answer append apply approve arrange ask assemble assert assess
+    assign assume attach authenticate automate await be begin bind break bring build bump calculate calibrate call
+    cancel cap capture carry cast catch centre change check choose cite clamp clarify classify clean clip clone close
+    collapse collect combine come communicate compare compile compose compress compute concatenate conclude conduct
+    configure confirm connect consider consolidate constrain construct consult continue convert copy cover create crop
+    cut declare decide decode decompose decrease dedupe deduplicate defer define delegate delete deliver demonstrate
+    deploy derive describe detect determine develop diagnose disable discard disclose discover discuss distinguish
+    distribute divide do double downgrade download draw drop dump edit eliminate embed emit employ enable enclose
+    encode encrypt enforce enhance enrich ensure enter enumerate escalate escape establish estimate evaluate examine
+    exclude execute exit expand explain explore export expose express extend extract fail fall favor favour feed fetch
+    fill filter find finish fit fix flatten flush focus fold follow freeze gather generate get give go grab grep halt
+    handle hardcode hide highlight hold honor honour identify ignore implement import improve include incorporate
+    increase increment indent indicate infer inform inherit inject insert inspect install instantiate instruct
+    integrate interpolate interpret introduce investigate invoke isolate iterate join jump justify keep kill launch
+    lead learn leave let leverage limit load locate look loop maintain make manage mark match measure mention merge
+    migrate mirror modify monitor mount move multiply mutate narrow navigate notify observe obtain offer omit open
+    organise overwrite override pad parse pass paste pause perform persist pick pin pipe place plot poll populate pop
+    prefer prefix prepare prepend present preserve press prevent print proceed produce propagate propose protect prove
+    provide prune publish pull push put raise rank reach read rebase recommend reconcile record recover redact
+    redirect reduce refactor refer refine reflect refresh refuse register reject rely remember remind remove rename
+    render repair repeat rephrase replace reply represent reproduce require resample reserve reset reshape resolve
+    respect respond restore restrict resume retain retrieve retry return reuse reveal revert review revise rewrite
+    rotate round run satisfy save say scan scroll seek select send serve set share shorten show skim skip smooth solve
+    sort spawn specify spell split squash start stash stay stick stop store strip submit substitute subtract suggest
+    summarise supply suppress switch sync tailor take talk teach tell think throw tie tighten toggle touch track train
+    transcribe transform translate traverse treat trim truncate trust try tune turn tweak understand undo unpack unzip
+    update upgrade upload use validate vary verify visit wait walk warn watch weigh widen wire wrap write yield
 """)
 # These often start a noun phrase too: "Test files live in ...".
 AMBIGUOUS_VERBS = words("""
     access account act address advance alert anchor archive attempt audit back balance base batch benchmark bin block
     branch browse bundle cache center chain challenge chunk clear click cluster code color comment commit complete
-    control correct count cross debug default design detrend diff direct dispatch display document draft end experiment
-    file flag force fork format forward frame gate grade ground group guard guide hand hash help index input
-    inventory issue judge label lay layer link lint list lock log map mask mock model name nest note number
-    order output package pair partition patch phrase pivot plan play position post prime probe process profile
-    project prompt query question queue quote rate reason reference release report request research roll route
-    sample scale schedule scope score search seed separate shift ship sign simulate size sketch slice source
-    space speak stage state stream stress structure stub study style sum support surface swap sweep tag target
-    test time trace transfer triage trigger type view weight work
+    control correct count cross debug default design detrend diff direct dispatch display document draft end
+    experiment file flag force fork form format forward frame gate grade ground group guard guide hand hash help index
+    input inventory issue judge label lay layer link lint list lock log map mask mock model name nest note number
+    order output package pair partition patch phrase pivot plan play position post prime probe process profile project
+    prompt query question queue quote rate reason reference release report request research roll route sample scale
+    schedule scope score search seed separate shift ship sign simulate size sketch slice source space speak stage
+    state stream stress structure stub study style sum support surface swap sweep tag target test time trace transfer
+    triage trigger type view weight work
 """)
 VERBS = CLEAR_VERBS | AMBIGUOUS_VERBS
 
@@ -60,8 +60,8 @@ AUXILIARIES = words("""
     can't
 """)
 SUBORDINATORS = words("""
-    that which who whose whom what when whenever where wherever how why whether if unless until because since so as than
-    before after while once you they it we and or but to sure
+    that which who whose whom what when whenever where wherever how why whether if unless until because since so as
+    than before after while once you they it we and or but to sure
 """)
 PREPOSITIONS = words("of in on for with from to at by under within inside without between that which")
 FUNCTION_WORDS = (
@@ -117,7 +117,7 @@ def gerund(verb: str) -> str:
     if verb.endswith("e") and verb != "be" and not verb.endswith("ee"):
         return verb[:-1] + "ing"
     short = re.search(r"(?:^|-)(?:[^aeiou]|qu)*[aeiou][^aeiouwxy]$", verb)
-    return verb + (verb[-1] if short or verb in _STRESSED_LAST else "") + "ing"
+    return verb + (verb[-1] if short or verb.rpartition("-")[2] in _STRESSED_LAST else "") + "ing"
 
 
 def is_gerund(word: str) -> bool:

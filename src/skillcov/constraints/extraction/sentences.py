@@ -27,13 +27,14 @@ _DECORATION = re.compile(r"^(?:\[![A-Z]+\]|\[[ xX]\]|[^\w`\"“'(\[<$/.~@&#%\\-]
 def sentences(block: Block) -> list[Passage]:
     text = block.text
     shape = shielded(text)
-    found, start, line = [], 0, block.first
+    found: list[Passage] = []
+    start, line = 0, block.first
     ends = [match.end() for match in _BOUNDARY.finditer(shape) if match[0] != "\n" or _breaks(shape, match.start())]
     for end in (*ends, len(text)):
         piece = text[start:end]
         if words := piece.strip():
             first = line + piece.count("\n", 0, len(piece) - len(piece.lstrip()))
-            found.append(Passage(first, first + words.count("\n"), words))
+            found.append(Passage(first, first + words.count("\n"), words, opens=not found))
         start, line = end, line + piece.count("\n")
     return found
 
@@ -54,7 +55,7 @@ def shielded(text: str) -> str:
 
 
 def plain(markdown: str) -> str:
-    """One line without emphasis, check boxes or leading symbols. Code keeps its backticks, and links to files get them."""
+    """One line without emphasis, check boxes or leading symbols. Code keeps its backticks; linked files get them."""
     code: list[str] = []
 
     def put_aside(match: re.Match[str]) -> str:
