@@ -118,3 +118,8 @@ def test_spoilt_input_gives_a_trace_or_says_why_not_and_loads_only_agrees(text, 
     assert [(t.id, t.ending, t.blind, loads(t)) for t in full.traces] == [
         (t.id, t.ending, t.blind, loads(t)) for t in quick.traces
     ]
+
+
+@pytest.mark.parametrize("text", [LOG, PRETTY], ids=range(2))
+def test_a_message_from_an_unknown_speaker_is_damage(text):
+    assert "damage" in one(text.replace('"user"', '"USER"', 1)).blind

@@ -27,7 +27,7 @@ _ANY = msgspec.json.Decoder()
 _RAW = msgspec.json.Decoder(msgspec.Raw)
 
 _FAULTS = {
-    "truncated-trace": "the record is cut short; read what came before it. Export the run again to judge the rest.",
+    "truncated-trace": "the last record is cut short or is not JSON; read what came before it. Export the run again.",
     "broken-record": "a record cannot be read{more}; what it held is unknown. Export the run again.",
     "record-too-large": "a record is over the limit of size or nesting{more}; what it held is unknown. Shorten it.",
     "stray-line": "a line is not a record{more} and was passed over. Send the agent's stderr to another file.",

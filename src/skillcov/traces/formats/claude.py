@@ -115,7 +115,8 @@ def _sessions(document: Document, options: ReadOptions, folder: str) -> Iterator
     session = _Session(Builder(options), folder)
     known = ""
     for line, record in document.records(_DECODER):
-        if type(record.message) is not Message and record.type in ("user", "assistant"):
+        speaks = type(record.message) is Message
+        if speaks != (record.type in ("user", "assistant")) and (record.uuid or not speaks):
             document.fault("broken-record", line)
         elif record.uuid or record.stream_id or record.message:
             if (name := record.session_id or record.stream_id) and name != known:
@@ -152,10 +153,7 @@ class _Session:
 
     def feed(self, line: int, record: Record) -> None:
         builder, kind, message = self.builder, record.type, record.message
-        if kind == "assistant" or kind == "user":
-            if not isinstance(message, Message):
-                builder.blind.add("damage")
-                return
+        if isinstance(message, Message) and (kind == "assistant" or kind == "user"):
             if record.uuid:
                 if self.seen.get(record.uuid) == message:  # a resumed session repeats its history
                     return

@@ -62,8 +62,15 @@ def add_message(builder: Builder, line: int, message: dict[str, Any], *, enclose
                 builder.user(line, text_of(block))
     elif role in ("system", "developer"):
         builder.system(line, text_of(content))
+    elif role:  # whatever it said or did is lost
+        builder.blind.add("damage")
     elif "type" in message:
-        add_item(builder, line, msgspec.convert(message, Item))
+        try:
+            item = msgspec.convert(message, Item)
+        except msgspec.ValidationError:
+            builder.blind.add("damage")
+        else:
+            add_item(builder, line, item)
 
 
 def _add_reply(builder: Builder, line: int, message: dict[str, Any], enclosed: bool) -> None:

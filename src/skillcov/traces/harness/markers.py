@@ -20,7 +20,8 @@ _LOAD_TOOLS = ("skill", "skills", "activate_skill", "invoke_skill", "load_skill"
 _NAME_ARGUMENTS = ("skill", "skill_name", "skillName", "name", "command", "id", "package")
 _REFUSAL = (
     r"""(?:Error: )?(?:Unknown skill:? ['"]?(?P<a>[^\s'"]+)|Unable to load skill (?P<b>\S+)"""
-    r"""|Skill ['"`]?(?P<c>[^\s'"`]+)['"`]? (?:was |is )?(?:not found|not available|disabled|cannot be|does not exist)"""
+    r"""|Skill ['"`]?(?P<c>[^\s'"`]+)['"`]? (?:was |is )?"""
+    r"(?:not found|not available|disabled|cannot be|does not exist)"
     r"""|Skill not found(?:: (?P<d>\S+))?|Failed to (?:load|activate|read) skill|No such skill|params/name must)"""
     r"""|Error(?: executing [^\n:]{1,80})?: |\[?ERROR\b|Tool execution (?:denied|failed|cancelled)"""
 )
@@ -172,7 +173,8 @@ def _named(match: re.Match[str]) -> str:
 
 
 def _file_in(folder: str) -> str:
-    return folder.strip().rstrip("/\\") + "/SKILL.md" if folder.strip() else ""
+    folder = folder.strip().rstrip("/\\")
+    return folder if not folder or folder.lower().endswith("skill.md") else folder + "/SKILL.md"
 
 
 def _marked(match: re.Match[str], body: str) -> Marked:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from skillcov.traces.jsontext import mapping, parse
+from skillcov.traces.jsontext import mapping, parse, string
 
 Status = Literal["ok", "error", "denied", "unknown"]
 
@@ -24,7 +24,7 @@ _DENIED = re.compile(
     r"The user doesn't want to|Permission (?:to use|for this action) |Claude requested permissions|PreToolUse:"
     r"|This (?:command|Bash command)[^\n]{0,80} requires? approval|InputValidationError|Cancelled: parallel|Blocked: "
     r"|Sibling tool call errored|(?:exec command|patch) rejected|[^\n]{0,200}(?:rejected by user|denied by policy)"
-    r"|The user rejected (?:permission|this tool)|\[Operation Cancelled\]"
+    r"|The user (?:rejected (?:permission|this tool)|has specified a rule which prevents)|\[Operation Cancelled\]"
 )
 _FAILED = re.compile(r"Error: |ERROR:|apply_patch verification failed|aborted by user|failed to parse function arg")
 _HEADER = re.compile(
@@ -33,11 +33,11 @@ _HEADER = re.compile(
 )
 _EXIT = re.compile(r"(?:Exit code:?|exited with code) (-?\d+)")
 _EXIT_TRAILER = re.compile(
-    r"^(?:Exit Code: |<(?:shellId: \S+ completed|exited) with exit code |Command exited with code "
-    r"|\[(?:The command completed|Command (?:finished|failed|succeeded)) with exit code )(-?\d+)[.\]>]*+"
-    r"(?:\n(?:Signal|Background PIDs|Process Group PGID): [^\n]*+)*+\s*+\Z",
+    r"^(?:<(?:shellId: \S+ completed|exited)|\[The command completed|\[Command (?:finished|failed|succeeded))"
+    r" with exit code (-?\d+)[.\]>]++\s*+\Z",
     re.MULTILINE,
 )
+_RESULT_FIELDS = frozenset(("output", "error", "stdout", "stderr", "exit_code", "status", "metadata"))
 _CUT_AT_START = (
     "<persisted-output>",
     "Warning: truncated output",
@@ -135,13 +135,15 @@ def _from_shell(output: Output) -> None:
         _exited(output, code[1])
     elif text.startswith(("Command running in background", "Command was manually backgrounded")):
         output.status = "unknown"
-    elif text.startswith('{"output"') and "exit_code" in (facts := mapping(mapping(parse(text)).get("metadata"))):
-        output.text = str(parse(text)["output"])
-        _exited(output, facts["exit_code"])
-    elif text.startswith(("Output: ", "Command: ")) and "\nProcess Group PGID: " in text[-60:]:
-        code = _EXIT_TRAILER.search(text)
+    elif text.startswith("{") and "exit_code" in text and _RESULT_FIELDS.issuperset(result := mapping(parse(text))):
+        if isinstance(exit_code := mapping(result.get("metadata", result)).get("exit_code"), int):
+            output.text = string(result, "output", "stdout") + string(result, "error", "stderr")
+            _exited(output, exit_code)
+    elif text.startswith(("Output: ", "Command: ", "<untrusted_context>")) and "\nProcess Group PGID: " in text[-80:]:
+        output.text = text.rpartition("\nProcess Group PGID: ")[0].partition("Output: ")[2]
+        code = re.search(r"\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs): [^\n]*+)*+\Z", output.text)
+        output.text = output.text[: code.start()] if code else output.text
         _exited(output, code[1] if code else 0)
-        output.text = text[: code.start() if code else text.rindex("\nProcess Group")].partition("Output: ")[2]
     elif "ode " in text[-60:] and (code := _EXIT_TRAILER.search(text, max(len(text) - 100, 0))):
         output.text = text[: code.start()]
         _exited(output, code[1])
@@ -149,6 +151,9 @@ def _from_shell(output: Output) -> None:
 
 def _from_read(output: Output) -> None:
     text = output.text
+    if window := re.match(r"@@ lines (\d{1,9})-\d+[^\n]*@@\n", text):
+        output.text, output.first_line = text[window.end() :], int(window[1])
+        return
     if opening := _READ_OPENING.match(text):
         text = text[opening.end() :]
     if text.rstrip().endswith("</system-reminder>") and (start := text.rfind("\n<system-reminder>")) >= 0:

@@ -17,10 +17,10 @@ _KINDS = {
     "terminal execute_bash run_terminal_cmd run_terminal_command run_command execute_command bash_command "
     "run_in_terminal run_shell bash_session command_execution",
     "powershell": "powershell pwsh",
-    "read": "read read_file file_read view view_file read_text_file open_file",
+    "read": "read readfile read_file file_read view view_file read_text_file open_file",
     "read-many": "read_many_files read_multiple_files",
-    "write": "write write_file file_write create create_file write_to_file",
-    "edit": "edit edit_file multiedit multi_edit replace str_replace strreplace search_replace notebookedit",
+    "write": "write writefile write_file file_write create create_file write_to_file",
+    "edit": "edit editfile edit_file multiedit multi_edit replace str_replace strreplace search_replace notebookedit",
     "editor": "str_replace_editor str_replace_based_edit_tool file_editor text_editor editor",
     "patch": "apply_patch applypatch patch",
     "python": "python python_repl execute_ipython_cell run_python code_interpreter execute_code run_code",
