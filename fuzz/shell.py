@@ -15,13 +15,14 @@ with atheris.instrument_imports(include=["skillcov"]):
 DIALECTS = ("posix", "posix", "powershell", "cmd")
 STATUSES = ("ok", "error", "unknown")
 # Bytes from 128 up stand for pieces that chance alone would rarely spell.
-PIECES = (
+SPELLED = (
     "cat |sed -n |sed -i s/a/b/ |head -|tail -n +|awk 'NR<|tee |echo |printf |cp |mv |rm |cd |bash -c |sudo |eval |"
     "python -c |python -m |find -exec |xargs |exit |set -e|export |git show a:|patch |apply_patch |bat -r |trap |"
     "a/SKILL.md|s.sh|<<E|<<'E'|\nE\n|<<<|$(|${| && |; do |; done|for a in |if |; then |; fi|case |;; esac|f() { |; }|"
     "2>&1|1,9p|gc |Set-Content |select -First |foreach ($a in |@'\n|\n'@|open('|import os; os.system(|"
     "*** Begin Patch\n|*** Update File: |\n--- a\n+++ b\n|@@ -1 +1 @@\n|---\nname: a\ndescription: b\n---\n"
-).split("|")
+)
+PIECES = SPELLED.split("|")
 
 
 def try_line(data: bytes) -> None:

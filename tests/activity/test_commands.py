@@ -118,6 +118,8 @@ def test_runner_script_and_environment():
         ("x=$(a) && b $(c)", "ok", "ok unknown ok"),
         ("a", "unanswered", "unknown?"),
         ("a", "denied", ""),
+        ("a || set -e; b; c", "error", "unknown unknown? unknown? unknown?"),
+        ("exit 0 && a", "ok", "ok unknown?"),
         ("set -e; (a; b) && c", "ok", "ok unknown ok ok"),
         ("cd x 2>/dev/null && b", "error", "unknown unknown?"),
         ("for i in 1 2; do a && break; done; b", "ok", "unknown unknown? unknown? unknown? unknown?"),

@@ -106,6 +106,7 @@ WHOLE = {
     "arguments withheld": Event(kind="call", line=1, text=TEXT, status="ok"),
     "unknown tool": Event(kind="call", line=1, arguments={"uri": f"file://{PATH}"}, text=TEXT, status="ok"),
     "in tags": said("system", f'<skill id="1">\n{TEXT}</skill>\nBe kind.'),
+    "numbered under a banner": call(Read(PATH), f"Here is {PATH}:\n" + numbered("{:05}| ")),
     "read twice": [call(Read(PATH), TEXT), call(Read(PATH), TEXT)],
     "system prompt": said("system", f"Be kind.\n\n{TEXT}"),
     "user prompt": said("user", f"Follow this.\n{TEXT}"),
@@ -263,8 +264,9 @@ def test_a_skill_without_frontmatter():
     assert loads(call(f"cat {PATH}", BODY), [])[0].body == BODY
 
 
-def test_a_body_read_past_its_frontmatter(skills):
-    assert outcomes(call(f"tail -n +5 {PATH}", part(5)), skills) == [("brew-tea", "loaded")]
+@pytest.mark.parametrize("viewer", ["tail -n +5", "sed '1,/^---/d'", "awk 'n>1; /^---/{n++}'"])
+def test_a_body_read_past_its_frontmatter(viewer, skills):
+    assert outcomes(call(f"{viewer} {PATH}", part(5)), skills) == [("brew-tea", "loaded")]
 
 
 @pytest.mark.parametrize("output", [TEXT, BODY])
@@ -285,6 +287,8 @@ def test_a_preload_without_frontmatter():
     ("events", "seen"),
     [
         (call(f"head -9 {PATH}", part(1, 9)), ((1, 9),)),
+        (call(f"head -c {len(part(1, 9))} {PATH}", part(1, 9)), ((1, 9),)),
+        (call(f"sed -n '1,/spoon/p' {PATH}", part(1, 9)), ((1, 9),)),
         (call(f"sed -n '1,8p;12,13p' {PATH}", part(1, 8) + part(12, 13)), ((1, 8), (12, 13))),
         (call(f"cat {PATH}", part(1, 9) + "3. Never po", truncated=True), ((1, 9),)),
     ],

@@ -12,6 +12,8 @@ from skillcov.model.activity import Activity, Code, Command, FileUse, Success
 
 Mode = Literal["read", "write", "append", "edit", "delete"]
 _MAX_CONTENT = 2**20
+_MAX_DERIVED = 2**26
+"""Characters of content worked out in one trace. Each edit keeps a copy of its whole file."""
 
 
 class Moment(Struct, frozen=True, gc=False):
@@ -31,6 +33,7 @@ class Ledger:
         self.contents: dict[str, str] = {}
         self.authored: set[str] = set()
         """Files that hold text of the agent's."""
+        self._room = _MAX_DERIVED
         self.event = 0
         self.position = 0
 
@@ -79,6 +82,9 @@ class Ledger:
 
     def change(self, path: str, mode: Mode, text: str | None, content: str | None, moment: Moment) -> None:
         failed = moment.success == "failed"
+        if content and content is not text:
+            self._room -= len(content)
+            content = content if self._room > 0 else None
         path = self._use(path, mode, moment, text, None if failed else content)
         if failed:
             return

@@ -42,6 +42,8 @@ def run(walk: Walk, words: Words, scope: Scope, frame: Frame, given: Stream, env
         scope.obey(program, arguments)
     if program == "cd" and frame.success == "unknown" and program in walk.complaints:
         scope.cwd = ""
+    elif program == "set" and not frame.certain and (scope.stops_on_error or scope.pipefail):
+        walk.exits.append(True)  # whether the option holds is unknown, and so is what runs after a failure
     elif program in ("exit", "return", "break", "continue"):
         code = "".join(arguments) if program == "exit" else ""
         walk.exits.append(not (code.isdecimal() and code.strip("0")))

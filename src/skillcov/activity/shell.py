@@ -31,7 +31,7 @@ class Walk:
         # Loops, functions and variables can make a short line stand for endless work.
         self.fuel = _SPARE_FUEL + _STEP_COST * min(size, MAX_SOURCE // 8) + 4 * size
         self.exits: list[bool] = []
-        """For each `exit` or `return` met so far, whether it can end a script with success."""
+        """For each place met so far where a script may stop early, whether it can do so with success."""
 
     def line(self, source: str, scope: Scope, frame: Frame, given: Stream) -> Stream:
         if not self.afford(len(source), frame):
@@ -63,6 +63,8 @@ class Walk:
             settled = settle(chain, "unknown" if background else outcome, self.complaints)
             for pipeline, (success, ran) in zip(chain, settled, strict=True):
                 tested = frame.tested or pipeline is not chain[-1] or pipeline.negated
+                if len(self.exits) > exits_before:
+                    success, ran = "unknown", False
                 inner = Frame(success, reached and ran, frame.wrappers, frame.depth, tested)
                 if pipeline.joint == "||" and not ran:
                     branch = scope.child()

@@ -6,6 +6,7 @@ from itertools import pairwise
 _DECORATION = re.compile(r"\x1b\[[\d;]*[mK]|\ufeff|\r(?=\n)")
 _FRAME = re.compile(r"^(?:─+[┬┼┴]─+| *│ (?:File|Size): .*)(?:\n|\Z)", re.MULTILINE)
 _GUTTER = re.compile(r"^ *+L?(\d{1,7})(\t|→| *[│|] ?|: ?| {1,2})", re.MULTILINE)
+_NUMBERED_TOP = re.compile(r"\n *+0*1[\t→:|│ ]{1,5}---\n")
 _CUT = re.compile(
     r"(?:…|\.\.\.|[\[<(])[^\n]{0,40}?\b(?:truncated|omitted|clipped|more lines|showing lines)\b", re.IGNORECASE
 )
@@ -19,9 +20,9 @@ def plain(text: str) -> str:
 def without_numbers(text: str, first_line: int, likely: bool) -> str:
     """Without line numbers, if some line bears `first_line` and the next numbered one bears the number after it.
 
-    Unless numbers are `likely`, they must start on the very first line, since a skill may show numbered lines itself.
+    Unless numbers are `likely`, they must start at the very top, since a skill may show numbered lines itself.
     """
-    if not (likely or _GUTTER.match(text)):
+    if not (likely or _GUTTER.match(text) or _NUMBERED_TOP.search(text, 0, 1000)):
         return text
     for one, two in pairwise(_GUTTER.finditer(text)):
         starts = int(one[1]) == first_line or not first_line

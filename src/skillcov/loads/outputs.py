@@ -19,6 +19,7 @@ _ERROR = re.compile(
     re.IGNORECASE,
 )
 _LIMITER = re.compile(r"\b(?:head|sed|awk)\b|-first|-totalcount|\[:\d|read\(\d", re.IGNORECASE)
+_HEAD_WITHOUT_COUNT = re.compile(r"\bhead +(?:-c|--bytes|-n *-|-n *\"?\$)")
 _MAX_REASON = 300
 _MAX_WANTED = 500
 
@@ -59,7 +60,8 @@ class Output:
             if name and start is not None:
                 count = wanted.line_count
                 first = 1 if top and self.page.lines[start] == "---" else wanted.first_line
-                yield from self.page.sightings(name, self.request.route, start, count, first, wanted.divider)
+                short = not wanted.first_line or bool(_HEAD_WITHOUT_COUNT.search(self.request.source))
+                yield from self.page.sightings(name, self.request.route, start, count, first, wanted.divider, short)
                 delivered.add(name)
                 end = self.page.end(start, count, wanted.divider)
                 cursor = end if self.only_skills or end - start == count else None

@@ -91,7 +91,7 @@ class Page:
         lines = self.lines[start:end]
         to_end = not limited if count is None else len(lines) < count
         skill = self.known.skill(name)
-        if skill and not self.alone and (length := self.known.landmarks(skill).length(lines)):
+        if skill and (limited or not self.alone) and (length := self.known.landmarks(skill).length(lines)):
             lines, to_end, end = lines[:length], True, start + length
         stretches = around_cuts(lines, end == len(self.lines)) if self.truncated else [lines]
         return [

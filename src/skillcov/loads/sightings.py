@@ -64,7 +64,7 @@ class Windows:
         title = next((at for at, line in enumerate(seen.lines) if line.strip() not in ("", "---")), 0)
         if self._skill:
             return self._known.opens(self._skill, seen.lines) and instructs(seen.lines[title:])
-        early = seen.first_line <= _LONGEST_FRONTMATTER if seen.first_line else seen.to_end
+        early = seen.first_line <= _LONGEST_FRONTMATTER
         return early and instructs(seen.lines[title:]) and seen.lines[title].startswith("# ")
 
     def result(self) -> tuple[str, tuple[Span, ...] | None]:
