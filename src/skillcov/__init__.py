@@ -6,9 +6,19 @@ from skillcov.errors import UsageError
 from skillcov.version import __version__
 
 if TYPE_CHECKING:
-    from skillcov.api import JudgeOptions, Report, check, check_loads, combine, read_results
+    from skillcov.api import JudgeOptions, Recording, Report, check, check_loads, combine, read_results
 
-__all__ = ["JudgeOptions", "Report", "UsageError", "__version__", "check", "check_loads", "combine", "read_results"]
+__all__ = [
+    "JudgeOptions",
+    "Recording",
+    "Report",
+    "UsageError",
+    "__version__",
+    "check",
+    "check_loads",
+    "combine",
+    "read_results",
+]
 
 
 def __getattr__(name: str) -> object:

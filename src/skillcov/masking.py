@@ -49,6 +49,8 @@ def mask(text: str) -> str:
             continue
         parts += [data[done:start], MASK.encode(), b"\n" * data.count(b"\n", start, end)]
         done = end
+    if not parts and text.isascii():
+        return text
     return b"".join([*parts, data[done:]]).decode(errors="replace")
 
 

@@ -1,3 +1,4 @@
+import shutil
 from datetime import datetime
 
 import pytest
@@ -36,6 +37,7 @@ def test_a_rule_that_the_agent_never_read_still_binds(project):
 
 def test_without_a_file_the_body_in_the_trace_serves(project):
     project.add(publishing(*BAD).finish())
+    shutil.rmtree(project.skills)
     (figures,) = skillcov.check(project.runs).analysis.skills
     assert figures.denominator == "extracted from a trace"
     assert any("--delete" in c.constraint.shall and c.standing == "violated" for c in figures.constraints)

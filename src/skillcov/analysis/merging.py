@@ -30,8 +30,9 @@ class _Judged(Struct, frozen=True):
     """The skills that the verdicts were reached against, where the part held them."""
 
     @property
-    def fullness(self) -> tuple[bool, int, int]:
-        return self.trace.whole, self.trace.events, -sum(v.verdict == "unjudged" for v in self.verdicts)
+    def fullness(self) -> tuple[bool, int, int, int]:
+        unjudged = sum(verdict.verdict == "unjudged" for verdict in self.verdicts)
+        return self.trace.whole, -len(self.trace.blind), self.trace.events, -unjudged
 
 
 def merge(parts: Iterable[Results]) -> Results:

@@ -8,7 +8,8 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from skillcov.analysis.merging import merge
-from skillcov.api.options import Options, Paths, gates_from, paths, refuse_unknown, texts
+from skillcov.api.options import Options, gates_from, paths, refuse_unknown, texts
+from skillcov.api.recordings import Traces, sources_of
 from skillcov.api.report import Report, with_calibration
 from skillcov.api.workers import examine_all
 from skillcov.cases import read_cases
@@ -19,19 +20,19 @@ from skillcov.masking import masked
 from skillcov.model.results import Results, SkillResult
 from skillcov.model.trace import Trace
 from skillcov.skills import find_skills, project_skills, skill_from_body
-from skillcov.traces import ReadOptions, Source, find, read
+from skillcov.traces import ReadOptions, Source, read
 
 
-def check(traces: Paths | None = None, **options: Unpack[Options]) -> Report:
+def check(traces: Traces | None = None, **options: Unpack[Options]) -> Report:
     """Say what the traces loaded, chose, followed and covered, and hold the gates against it.
 
-    `traces` are files or folders; with None, the local agents' logs of the current project. Raises `UsageError` for
-    a skill, constraints or cases file that cannot be used. A bad trace raises nothing: it is named in the report.
+    `traces` are files, folders or `Recording`s; with None, the local agents' logs of the current project. A skill,
+    constraints or cases file that cannot be used raises `UsageError`. A bad trace is only named in the report.
     """
     return _check(traces, options, loads_only=False)
 
 
-def check_loads(traces: Paths | None = None, **options: Unpack[Options]) -> Report:
+def check_loads(traces: Traces | None = None, **options: Unpack[Options]) -> Report:
     """As `check`, but only for what was loaded, and much faster."""
     return _check(traces, options, loads_only=True)
 
@@ -42,7 +43,7 @@ def project_root() -> Path:
     return next((f for f in (here, *here.parents) if (f / ".git").exists() and f != Path.home()), here)
 
 
-def _check(traces: Paths | None, options: Options, *, loads_only: bool) -> Report:
+def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Report:
     refuse_unknown(options, Options.__optional_keys__)
     gates = gates_from(options)
     judge = options.get("judge") or ""
@@ -53,7 +54,7 @@ def _check(traces: Paths | None, options: Options, *, loads_only: bool) -> Repor
         from skillcov.traces import local_logs
 
         traces = local_logs(project_root(), since)
-    found = find(texts(traces))
+    found = sources_of(traces)
     start = replace(
         EMPTY,
         loads_only=loads_only,

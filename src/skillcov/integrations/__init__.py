@@ -1,0 +1,1 @@
+"""skillcov inside other tools."""
