@@ -55,26 +55,27 @@ def breakdown(analysis: Analysis) -> Breakdown:
     by_trace = grouped(loads, lambda load: load.trace.id)
     by_skill = grouped(loads, lambda load: load.skill)
     skills = {figures.skill.name: figures for figures in analysis.skills}
-    counted = counted_skills(analysis)
+    task_skills = {task: {x.skill for x in own} for task, own in grouped(loads, lambda x: _task(x.trace)).items()}
 
-    def table(by: str, key: Callable[[TraceResult], str], held_to: Sequence[SkillFigures] = ()) -> Table:
-        """Without `held_to`, a group's coverage is of the skills that its own runs loaded."""
+    def table(by: str, key: Callable[[TraceResult], str], *, pooled: bool = False) -> Table:
         groups = grouped(analysis.results.traces, key)
         rows = []
         for label in sorted(groups, key=lambda label: (label == NOT_RECORDED, label)):
             own = [load for trace in groups[label] for load in by_trace[trace.id]]
-            scope = held_to or [skills[name] for name in {load.skill for load in own}]
-            rows.append(_row(label, groups[label], own, scope))
+            names = {load.skill for load in own}
+            if pooled:  # an agent must not look better for passing over a skill that others loaded on the same task
+                names.update(*(task_skills.get(task, ()) for task in set(map(_task, groups[label]))))
+            rows.append(_row(label, groups[label], own, [skills[name] for name in names]))
         return Table(by, tuple(rows))
 
     skill_rows = (_row(name, [x.trace for x in by_skill[name]], by_skill[name], [skills[name]]) for name in skills)
     tables = (
-        table("agent and model", agent_and_model, counted),
+        table("agent and model", agent_and_model, pooled=True),
         table("outcome", lambda trace: _OUTCOMES[trace.run.succeeded]),
         table("task", lambda trace: _task(trace) or NOT_RECORDED),
         Table("skill", tuple(skill_rows)),
     )
-    return Breakdown(tables, tuple(_bands([figures.coverage for figures in counted])))
+    return Breakdown(tables, tuple(_bands([figures.coverage for figures in counted_skills(analysis)])))
 
 
 def agent_and_model(trace: TraceResult) -> str:
