@@ -4,6 +4,8 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
 
 import click
 
@@ -59,19 +61,26 @@ def page_skill(text: str, references: Sequence[Document]) -> None:
 
 def ask(prompt: str, typed: str = "") -> str:
     """A line of input. At a terminal that can, `typed` is already there to be edited."""
-    readline = None
-    if sys.stdin.isatty() and sys.platform != "win32":
-        import readline
-
-        readline.set_startup_hook(lambda: readline.insert_text(typed))
     try:
-        return input(prompt).strip()
+        with _already_typed(typed):
+            return input(prompt).strip()
     except (EOFError, KeyboardInterrupt):
         click.echo()
         raise Stopped from None
+
+
+@contextmanager
+def _already_typed(text: str) -> Iterator[None]:
+    if not sys.stdin.isatty() or not find_spec("readline"):
+        yield
+        return
+    import readline
+
+    readline.set_startup_hook(lambda: readline.insert_text(text))
+    try:
+        yield
     finally:
-        if readline:
-            readline.set_startup_hook()
+        readline.set_startup_hook()
 
 
 def choose(menu: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from skillcov.judging.selection.offers import Library
 from skillcov.judging.selection.profiles import Profile, Request
 from skillcov.judging.selection.relevance import FITS, UNRELATED
 from skillcov.judging.selection.terms import count_terms, words
-from skillcov.judging.selection.work import changed_types, work_terms
+from skillcov.judging.selection.work import PASSING_TYPES, handled_types, work_terms
 from skillcov.model.load import Choice, Load
 from skillcov.model.results import CHECKS
 from skillcov.model.trace import Trace
@@ -50,14 +50,13 @@ def judge_load(library: Library, trace: Trace, load: Load, loads: Sequence[Load]
     for request in reversed(requests):
         score = pool.scores(request).get(skill.name, 0)
         keys = skill.key_terms & request.telling
-        whole_name = bool(skill.name_terms) and skill.name_terms <= request.telling
-        if keys and (score >= FITS or (whole_name and score >= UNRELATED)):
+        if keys and (score >= FITS or (request.spells_out(skill) and score >= UNRELATED)):
             return choice("yes", shared_words(request, pool.shared_terms(request, skill.name) or sorted(keys)))
-        if plain_name(skill.name) in request.file_types:
+        if plain_name(skill.name) in request.file_types - PASSING_TYPES:
             return choice("yes", f"the request at line {request.line} names a file of this type")
-        related = related or bool(keys) or score >= UNRELATED
-    if plain_name(skill.name) in changed_types(trace.events[: load.event]):
-        return choice("yes", "the agent was changing files of this type")
+        related = related or score >= UNRELATED or not skill.key_terms.isdisjoint(request.touched)
+    if plain_name(skill.name) in handled_types(trace.events[: load.event]):
+        return choice("yes", "the agent was working on files of this type")
     if related:
         return choice("unjudged", "the request shares too few words with the skill to tell")
     if doubt := _doubt_of_misfit(skill, names, trace, load, loads, requests):

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from skillcov.judging.selection.fitting_loads import shared_words
 from skillcov.judging.selection.offers import Offers
 from skillcov.judging.selection.profiles import Profile, Request
-from skillcov.judging.selection.relevance import UNRELATED
-from skillcov.judging.selection.work import work_terms
+from skillcov.judging.selection.relevance import FITS, UNRELATED
+from skillcov.judging.selection.work import PASSING_TYPES, work_terms
 from skillcov.model.trace import Trace
 from skillcov.skills import plain_name
 
 _NAMED = 3
+_FEW_TERMS = 3
+_MANY_TERMS = 5
+_HIGH_SCORE = 1.5 * FITS
 
 
 class Search:
@@ -35,9 +38,9 @@ class Search:
         found: dict[str, str] = {}
         for name in pool.fitting(scores):
             terms = pool.shared_terms(request, name)
-            if self._is_plain(pool.skills[name], request, terms):
+            if self._is_plain(pool.skills[name], request, terms, scores[name]):
                 found[name] = shared_words(request, terms)
-        for name in sorted(request.file_types & pool.skills.keys()):
+        for name in sorted((request.file_types - PASSING_TYPES) & pool.skills.keys()):
             found.setdefault(name, f"the request at line {request.line} names a file of this type")
         for name, said in self._offers.mentions(request).items():
             if said == "asked":
@@ -55,14 +58,16 @@ class Search:
             if score > self._near.get(name, 0):
                 self._near[name] = score
 
-    def _is_plain(self, skill: Profile, request: Request, terms: list[str]) -> bool:
+    def _is_plain(self, skill: Profile, request: Request, terms: list[str], score: float) -> bool:
         """Whether a good score rests on words that an author would accept as the reason."""
         if not terms or not skill.described:
             return False
         keys = skill.key_terms & request.telling
-        # One shared word is chance, unless it is the skill's own name.
-        if len(terms) < 2 and not keys & skill.name_terms:
-            return False
+        if not keys & skill.name_terms:
+            if len(terms) < (_FEW_TERMS if score >= _HIGH_SCORE else _MANY_TERMS):
+                return False
+        elif len(terms) == 1 and not (request.spells_out(skill) and len(request.telling) <= _FEW_TERMS):
+            return False  # one shared word is chance, unless it is the skill's name and most of the request
         # A skill that the agent did load may be its alternative.
         return not any(
             keys <= other.key_terms and keys & skill.name_terms <= other.name_terms for other in self._loaded
@@ -74,7 +79,7 @@ class Search:
         if not rest:
             return ""
         requests = self._requests
-        telling = frozenset().union(*(request.telling for request in requests))
+        telling = frozenset().union(*(request.touched for request in requests))
         near = [s for s in rest if self._near.get(s.name, 0) >= UNRELATED or not s.name_terms.isdisjoint(telling)]
         if near:
             return _about("words alone do not settle", sorted(near, key=lambda s: -self._near.get(s.name, 0)))

@@ -1,6 +1,7 @@
 """Skills and requests as weighted terms."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 from heapq import nlargest
 from math import log, log1p
@@ -17,8 +18,14 @@ _FOR_ANY_WORK = re.compile(
     r"(?:task|request|conversation|session|response|reply|answer|change|work)s?\b",
     re.IGNORECASE,
 )
-# What a request rules out, or a description disclaims, is not its subject.
-_EXCLUSION = re.compile(r"\b(?:[Dd]on['’]t|[Dd]o (?:not|NOT)|[Nn]ever) (?!forget|know|understand)(?:[^.,;:\n]|\.\w)*")
+# Parts of a request that ask for nothing.
+_ASIDE = re.compile(
+    r"https?://[!-~]+"
+    r"|\b(?:[Dd]on['’]t|[Dd]o (?:not|NOT)|[Nn]ever) (?!forget|know|understand)(?:[^.,;:\n]|\.\w)*"
+    r"|\b(?:[Dd]id|[Ww]as|[Ww]ere|[Hh]ave|[Hh]as) (?:we|you|I)\b[^.?\n]*"  # a question about the past
+    r"|^(?:[$➜❯] |(?:error|fatal|hint|warning|remote): ).*(?:\n[^`\n].*)*",  # a paragraph pasted from a terminal
+    re.MULTILINE,
+)
 _NOT_FOR = re.compile(
     r"\b(?:(?:don['’]t|do not|never) (?:use|trigger|invoke|load|apply)|not for)\b(?:[^.\n]|\.\S)*", re.IGNORECASE
 )
@@ -37,6 +44,7 @@ class Profile:
             counts.update({term: count * weight for term, count in terms.items()})
         weights = {t: log1p(count) ** 1.5 * salience(t) for t, count in counts.items() if count > 1 or " " not in t}
         self.weights = {term: weights[term] for term in nlargest(KEPT_TERMS, weights, key=weights.__getitem__)}
+        self.whole_name = frozenset(term for term in named if " " not in term)
         self.name_terms = frozenset(filter(is_telling, named))
         self.key_terms = self.name_terms.union(filter(is_telling, described))
         """From the name and the description, which are all that an agent chooses by."""
@@ -49,15 +57,18 @@ class Profile:
 class Request:
     """One message that asks for something."""
 
-    def __init__(self, text: str, event: int, line: int) -> None:
+    def __init__(self, text: str, event: int, line: int, project: Collection[str] = ()) -> None:
+        """`project` has the terms of the project's own name, which turn up whatever is asked."""
         self.text, self.event, self.line = text, event, line
         self.words = words(text)
-        wanted, exclusions = _EXCLUSION.subn("", text)
+        wanted, asides = _ASIDE.subn("", text)
         self.file_types = file_types(wanted)
-        counts = count_terms(words(wanted) if exclusions else self.words)
+        counts = count_terms(words(wanted) if asides else self.words)
         for kind in sorted(self.file_types):
             for term in terms_of(kind):
                 counts.setdefault(term, 1)
+        for term in project:
+            counts.pop(term, None)
         self.counts = counts
         self.weights = {term: (1 + log(count)) * salience(term) for term, count in counts.items() if " " not in term}
 
@@ -66,8 +77,17 @@ class Request:
         return frozenset(filter(is_telling, self.weights))
 
     @cached_property
+    def touched(self) -> frozenset[str]:
+        """The telling terms with those of the asides: too weak to call for a skill, enough to doubt its misfit."""
+        return self.telling.union(filter(is_telling, count_terms([*self.words, *file_types(self.text)])))
+
+    @cached_property
     def language(self) -> str:
         return language(self.words)
+
+    def spells_out(self, skill: Profile) -> bool:
+        """Whether it holds every word of the skill's name, and these are not all everyday words."""
+        return bool(skill.name_terms) and skill.whole_name <= self.weights.keys()
 
     def comparable(self, skill: Profile) -> bool:
         """Whether sharing no words with the skill can mean anything."""

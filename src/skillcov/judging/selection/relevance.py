@@ -8,7 +8,7 @@ from math import hypot, log, sqrt
 from skillcov.judging.selection.profiles import Profile, Request
 from skillcov.judging.selection.terms import is_telling, salience
 
-FITS = 0.11
+FITS = 0.1
 """The least score of a fitting skill, to which comes `RIVALRY` times the best skill's score."""
 RIVALRY = 0.1
 UNRELATED = 0.04
@@ -18,6 +18,7 @@ _UNSEEN_SKILLS = 20  # keeps rarity meaningful in a pool of one or three
 # A text of few terms is measured as if it had these lengths besides, or one chance word would make a match.
 _SHORT_REQUEST = 2.0
 _SHORT_SKILL = 8.0
+_NAME_BONUS = 0.07  # for a request that holds every word of the name; it counts for less in a long one
 _LEADERS = 3
 
 
@@ -45,7 +46,11 @@ class Pool:
             if term in rarity and " " in term:
                 vector[term] = (1 + log(count)) * salience(term) * rarity[term]
         length = hypot(_SHORT_REQUEST, *vector.values())
-        return {name: product / length for name, product in self._products(vector).items()}
+        scores = {name: product / length for name, product in self._products(vector).items()}
+        for name in scores:
+            if request.spells_out(self.skills[name]):
+                scores[name] += _NAME_BONUS / sqrt(length)
+        return scores
 
     def fitting(self, scores: dict[str, float]) -> list[str]:
         """Best first. A task often needs several skills of one family, of which the request spells out only one."""

@@ -9,6 +9,7 @@ from skillcov.judging.selection.fitting_loads import NO_REQUEST, choice, judge_l
 from skillcov.judging.selection.missed import Search
 from skillcov.judging.selection.offers import Library
 from skillcov.judging.selection.profiles import Request
+from skillcov.judging.selection.terms import terms_of
 from skillcov.masking import excerpt, mask
 from skillcov.model.gaps import absence_doubt
 from skillcov.model.load import Choice, Load
@@ -33,9 +34,10 @@ class Selector:
 
     def judge(self, trace: Trace, loads: Sequence[Load]) -> Selected:
         library = self._library
+        project = _project_terms(trace)
         # Masked first: a reason quotes words of the request, and a piece of a secret is no longer recognised.
         prompts = [
-            (event.actor, Request(mask(event.text), index, event.line))
+            (event.actor, Request(mask(event.text), index, event.line, project))
             for index, event in enumerate(trace.events)
             if event.kind == "user"
             and event.text.strip()
@@ -79,3 +81,8 @@ class Selector:
                 del missed[name]
                 doubt = f"the attempt to load {name} has no recorded outcome"
         return missed, doubt
+
+
+def _project_terms(trace: Trace) -> tuple[str, ...]:
+    folder = trace.run.cwd.replace("\\", "/").rstrip("/").rpartition("/")[2].casefold()
+    return terms_of(folder) if folder.isalnum() and folder.isascii() else ()

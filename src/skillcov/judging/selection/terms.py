@@ -63,8 +63,8 @@ def count_terms(text_words: list[str]) -> Counter[str]:
 
 def file_types(text: str) -> set[str]:
     """The extensions of the files that `text` names, and the words that these stand for."""
-    extensions = {extension.lower() for extension in _EXTENSION.findall(text)}
-    return extensions.union(*(_FILE_TYPES.get(extension, "").split() for extension in extensions))
+    extensions = _FILE_TYPES.keys() & map(str.lower, _EXTENSION.findall(text))
+    return extensions.union(*(_FILE_TYPES[extension].split() for extension in extensions))
 
 
 def is_telling(term: str) -> bool:

@@ -71,7 +71,7 @@ FILE_TYPES = {
     "xlsx xls xlsm ods": "xlsx excel spreadsheet",
     "pptx ppt odp": "pptx powerpoint slides",
     "docx doc odt": "docx",
-    "pdf": "pdf",
+    "pdf csv svg epub html css java swift php": "",
     "png jpg jpeg gif tif tiff webp": "image",
     "mp4 mov mkv avi webm": "video",
     "mp3 wav flac ogg m4a": "audio",

@@ -7,16 +7,17 @@ from skillcov.model.trace import Edit, Event, Patch, Read, Shell, Write
 
 _START = 160  # characters of a command or a patch: enough for its program and its files
 
+PASSING_TYPES = frozenset({"md", "markdown"})
+"""Instructions come in these, so naming or reading such a file says nothing of the work."""
 
-def changed_types(events: Iterable[Event]) -> set[str]:
-    """The types of the files that were written."""
-    paths = {
-        action.text[:_START] if isinstance(action, Patch) else action.path
-        for event in events
-        for action in event.actions
-        if isinstance(action, Write | Edit | Patch)
-    }
-    return file_types("\n".join(paths))
+
+def handled_types(events: Iterable[Event]) -> set[str]:
+    """The types of the files that were read or written."""
+    actions = [action for event in events for action in event.actions]
+    read = {action.path for action in actions if isinstance(action, Read)}
+    written = {action.path for action in actions if isinstance(action, Write | Edit)}
+    written |= {action.text[:_START] for action in actions if isinstance(action, Patch)}
+    return (file_types("\n".join(read)) - PASSING_TYPES) | file_types("\n".join(written))
 
 
 def work_terms(events: Iterable[Event]) -> set[str]:
