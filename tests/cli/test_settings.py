@@ -34,6 +34,7 @@ def test_settings_hold_from_any_folder_of_the_project(project, monkeypatch, name
         ("max-missed = true", "skillcov.toml:1: `max-missed`"),
         ("cases = ['a', 'b']", "give a text or a number"),
         ("min-coverage = 1\nmin_coverage = 2", "set twice"),
+        ("judge-url = 'http://127.0.0.1:1'", "Give --judge-url on the command line"),
         ("require = pdf", "line 1"),
     ],
 )

@@ -11,6 +11,7 @@ from skillcov.errors import UsageError
 from skillcov.files import read_text
 
 _PATH_METAVARS = ("FILE", "DIR", "[TRACES]...")
+_DESTINATIONS = ("url", "scheduler")
 
 
 def read_settings(known: click.Command) -> dict[str, Any]:
@@ -31,6 +32,9 @@ def read_settings(known: click.Command) -> dict[str, Any]:
             close = get_close_matches(_key(key), params, 1)
             remedy = f"Did you mean `{close[0]}`?" if close else "The settings are the options of `skillcov check`."
             raise UsageError(f"there is no setting `{key}`", file=path, line=line, remedy=remedy)
+        if param.name in _DESTINATIONS:
+            message = f"`{key}` decides where traces and keys are sent, so a project's files cannot set it"
+            raise UsageError(message, file=path, line=line, remedy=f"Give {param.opts[0]} on the command line.")
         if param.name in settings:
             raise UsageError(f"`{key}` is set twice", file=path, line=line, remedy="Remove one.")
         try:

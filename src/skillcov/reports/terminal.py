@@ -1,6 +1,7 @@
 """The terminal report: first what needs attention, then the figures, last the gate."""
 
 from collections import Counter
+from pathlib import PurePath
 
 import click
 
@@ -26,6 +27,8 @@ def render(analysis: Analysis, *, full: bool = False, tables: bool = False) -> s
         f"{counted(results.passed_over, 'other file')} passed over" * bool(results.passed_over),
     ]
     screen.heading(title, note="; ".join(filter(None, notes)))
+    screen.abbreviate((trace.path for trace in results.traces), "Runs")
+    screen.abbreviate((str(PurePath(skill.path).parent) for skill in results.skills if skill.path), "Skills")
     findings.unmet_gates(screen, analysis)
     findings.problems(screen, analysis)
     findings.refusals(screen, analysis)

@@ -134,6 +134,8 @@ def not_judged(screen: Screen, analysis: Analysis) -> None:
     loads = [(counted(n, "load"), reason) for reason, n in evaluation.load_shortfalls.items()]
     open_runs = Counter(trace.missed_unjudged for trace in analysis.results.traces if trace.missed_unjudged)
     runs = [(counted(n, "run"), f"missed skills: {reason}") for reason, n in open_runs.most_common()]
+    if len(runs) > 1 and not screen.full:
+        runs = [(counted(open_runs.total(), "run"), "it is not settled whether a fitting skill was missed")]
     if open_choices := evaluation.selection.total - evaluation.selection.sure:
         runs.append((counted(open_choices, "load"), "whether the skill fitted the request is unclear"))
     entries = _in_turn([pairs, loads, runs])

@@ -1,5 +1,7 @@
 """Lines for a terminal, in which text from traces and skills stays text."""
 
+import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -9,7 +11,8 @@ import click
 
 from skillcov.masking import printable
 
-PIPED_WIDTH = 120
+PIPED_WIDTH = 160
+_LONG_FOLDER = 20
 
 
 def counted(number: int, noun: str) -> str:
@@ -31,15 +34,24 @@ class Screen:
         self.full = full
         self.shortened = False
         self.lines: list[str] = []
+        self._folders: list[str] = []
         self._width = max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else PIPED_WIDTH
+
+    def abbreviate(self, paths: Iterable[str], what: str) -> None:
+        """Name a long folder that all of `paths` are in once, so that the lines have room for the evidence."""
+        folder = re.sub(r"[^/\\]*$", "", os.path.commonprefix(list(paths)))
+        if len(folder) > _LONG_FOLDER and not self.full:
+            self._folders.append(folder)
+            self.lines.append(click.style(one_line(f"{what} are in {folder}"), dim=True))
 
     def heading(self, title: str, colour: str | None = None, note: str = "") -> None:
         self.lines += ["", click.style(one_line(title), fg=colour, bold=True) + (f"  {one_line(note)}" if note else "")]
 
     def entry(self, where: str, text: str = "", *, depth: int = 1, tail: str = "") -> None:
-        """`where` is never cut, so that an editor can open it; `tail` is kept too."""
+        """Only `text` is ever cut."""
+        where = where.removeprefix(max(filter(where.startswith, self._folders), key=len, default=""))
         where, text, tail = one_line(where), one_line(text), one_line(tail)
-        room = max(self._width - 2 * depth - sum(len(part) + 2 for part in (where, tail) if part), 40)
+        room = max(self._width - 2 * depth - sum(len(part) + 2 for part in (where, tail) if part), 60)
         if len(text) > room and not self.full:
             text = text[: room - 1] + "…"
         parts = [where and click.style(where, fg="cyan"), text, tail and click.style(tail, dim=True)]
