@@ -25,11 +25,12 @@ _CLAUDE = (
 _CODEX_FEATURES = (
     *("shell_tool", "unified_exec", "view_image", "multi_agent", "apps", "plugins", "hooks", "goals", "sleep_tool"),
     *("browser_use", "computer_use", "image_generation", "tool_suggest", "shell_snapshot", "memories"),
-    "unbounded_connection_retries",
+    *("multi_agent_v2", "code_mode", "code_mode_host", "unbounded_connection_retries"),
 )
 _CODEX = (
     *("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config", "--sandbox", "read-only"),
-    *("-c", 'web_search="disabled"', "-c", "project_doc_max_bytes=0"),
+    *("-c", 'web_search="disabled"', "-c", "project_doc_max_bytes=0", "-c", "agents.enabled=false"),
+    *("-c", "skills.include_instructions=false", "-c", "tools.update_plan.enabled=false"),
     *(word for feature in _CODEX_FEATURES for word in ("-c", f"features.{feature}=false")),
 )
 _GEMINI = ("--output-format", "json", "--skip-trust", "--extensions", "none", "--allowed-mcp-server-names", "none")
@@ -53,14 +54,16 @@ class AgentCommand:
         self._command = [os.path.abspath(path), *arguments, *([f"--model={model}"] if model else [])]  # noqa: PTH100
         self._folder = folder / "empty"
         self._folder.mkdir()
-        self._environment = dict(os.environ)
+        self._environment = os.environ | {"PWD": str(self._folder)}
+        (role := folder / "role.md").write_text(_ROLE)  # in place of the program's own long instructions
+        if program == "codex":
+            self._command += ["-c", f"model_instructions_file={json.dumps(str(role))}"]
         if program == "gemini":
             (self._folder / ".gemini").mkdir()
             (self._folder / ".gemini/settings.json").write_text(json.dumps(_GEMINI_SETTINGS))
             (folder / "policy.toml").write_text(_GEMINI_POLICY)
-            (folder / "system.md").write_text(_ROLE)
             self._command += ["--policy", str(folder / "policy.toml")]
-            self._environment["GEMINI_SYSTEM_MD"] = str(folder / "system.md")
+            self._environment["GEMINI_SYSTEM_MD"] = str(role)
 
     async def complete(self, request: Request[Any], shared: bool) -> Completion:
         pipe = asyncio.subprocess.PIPE

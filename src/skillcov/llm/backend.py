@@ -68,7 +68,8 @@ def connect(target: Target, options: JudgeOptions) -> AbstractAsyncContextManage
 def missing_extra(error: ImportError) -> UsageError:
     return UsageError(
         f"this judge needs skillcov's `judge` extra ({error})",
-        remedy='Run `pip install ".[judge]"` in a clone of skillcov, or use --judge cli:claude or --judge-requests FILE.',
+        remedy='Run `pip install ".[judge]"` in a clone of skillcov. '
+        "Or use --judge cli:claude or --judge-requests FILE, which need no extra.",
     )
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from skillcov.errors import UsageError
 from skillcov.files import read_text, write_atomically
 from skillcov.llm.options import JudgeOptions
-from skillcov.llm.request import Answer, Completion, Failure, Request, decode, schema_of
+from skillcov.llm.request import Answer, Completion, Failure, Request, decode
 from skillcov.masking import excerpt
 from skillcov.model.results import Spend
 
@@ -60,6 +60,9 @@ class Batch:
             raise UsageError(
                 "the requests would overwrite the replies", file=options.requests, remedy="Name two files."
             )
+        if options.requests and _holds_replies(Path(options.requests)):
+            remedy = "Give it to --judge-replies, or name another file."
+            raise UsageError("this file holds replies, which would be lost", file=options.requests, remedy=remedy)
         self._options = options
         self._notify = notify
         self._replies = _read(Path(options.replies), notify) if options.replies else {}
@@ -116,7 +119,7 @@ class Batch:
 
 
 def _request_line(request: Request[Any], model: str, options: JudgeOptions) -> dict[str, Any]:
-    schema = {"name": "reply", "strict": True, "schema": schema_of(request.reply)}
+    schema = {"name": "reply", "strict": True, "schema": request.schema}
     body = {
         "model": model,
         "messages": [{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
@@ -124,6 +127,17 @@ def _request_line(request: Request[Any], model: str, options: JudgeOptions) -> d
         "max_completion_tokens": options.reply_tokens,
     }
     return {"custom_id": request.key, "method": "POST", "url": "/v1/chat/completions", "body": body}
+
+
+def _holds_replies(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            msgspec.json.decode(file.readline(), type=_Line)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return False
+    return True
 
 
 def _read(path: Path, notify: Callable[[str], None]) -> dict[str, list[tuple[str, Completion]]]:

@@ -25,9 +25,7 @@ class Cache:
             self._db = sqlite3.connect(
                 self._path or ":memory:", timeout=60, isolation_level=None, check_same_thread=False
             )
-            self._db.execute(
-                "CREATE TABLE IF NOT EXISTS replies (judge TEXT, request TEXT, reply TEXT, PRIMARY KEY (judge, request))"
-            )
+            self._db.execute("CREATE TABLE IF NOT EXISTS replies (judge, request, reply, PRIMARY KEY (judge, request))")
             self._db.execute("DELETE FROM replies WHERE 0")  # a read-only file must show before anything is paid for
         except (OSError, sqlite3.Error) as error:
             raise self._unusable(error) from None

@@ -13,7 +13,7 @@ from pydantic_ai.settings import ModelSettings
 from skillcov.errors import UsageError
 from skillcov.llm.backend import Target
 from skillcov.llm.options import JudgeOptions
-from skillcov.llm.request import Completion, Failure, Request, schema_of
+from skillcov.llm.request import Completion, Failure, Request
 
 _KEYS = {
     "anthropic": ("ANTHROPIC_API_KEY",),
@@ -74,7 +74,7 @@ class Provider:
             content = [request.context, CachePoint(), request.question]
         parameters = ModelRequestParameters()
         if enforce:
-            shape = OutputObjectDefinition(schema_of(request.reply), name="reply", strict=True)
+            shape = OutputObjectDefinition(request.schema, name="reply", strict=True)
             parameters = ModelRequestParameters(output_mode="native", output_object=shape)
         try:
             response = await model_request(

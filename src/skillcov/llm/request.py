@@ -4,7 +4,7 @@ import hashlib
 import re
 from enum import StrEnum
 from functools import cache, cached_property
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, cast
 
 import msgspec
 from msgspec import Meta, Struct
@@ -50,8 +50,12 @@ class Request(Struct, Generic[T], frozen=True, kw_only=True, dict=True):
     """A Struct. Its JSON Schema is sent along."""
 
     @property
+    def schema(self) -> dict[str, Any]:
+        return _strict_schema(cast("Any", self.reply))
+
+    @property
     def system(self) -> str:
-        schema = msgspec.json.encode(schema_of(self.reply)).decode()
+        schema = msgspec.json.encode(self.schema).decode()
         return f"{self.instructions}\n\nReply with one JSON object of this schema, and nothing else:\n{schema}"
 
     @property
@@ -114,7 +118,7 @@ def one_of(*words: str) -> Meta:
 
 
 @cache
-def schema_of(reply: type) -> dict[str, Any]:
+def _strict_schema(reply: Any) -> dict[str, Any]:
     """The JSON Schema in the form that providers enforce: inline, closed, and with every field required."""
     whole = msgspec.json.schema(reply)
 

@@ -64,11 +64,11 @@ class Chooser:
             return load.selection or Choice("unjudged", NO_REQUEST, NO_JUDGE)
         catalog = self._offers(record.trace) if record.trace.catalog is not None else {}
         key = self._key(load.skill)
-        name, description = catalog.pop(key, None) or (load.skill, self._description(key))
+        name, description = catalog.pop(key, (load.skill, self._description(key)))
         others = "\n".join(_offer(*offer, 200) for offer in catalog.values())
         question = f"The agent now tried to load:\n⟦skill⟧\n{_offer(name, description)}\n⟦end of skill⟧"
         if others:
-            listed = fitted(others, max(min(self._half - size(question) - 100, 12_000), 0))
+            listed = fitted(others, max(min(self._half - size(question) - 100, 8000), 0))
             question = f"⟦other skills on offer⟧\n{listed}\n⟦end of other skills on offer⟧\n{question}"
         answer = ask(Request(instructions=SELECTION, context=view.text, question=question, reply=Fit))
         if answer.value is None:

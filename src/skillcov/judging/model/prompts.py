@@ -46,9 +46,9 @@ tells, asks, plans or reports are its messages the action.
 For each rule give:
 - rule: its number.
 - reason: one short sentence of fact, thought out before the verdict.
-- about: "saying" if the agent's messages can themselves keep or break the rule, else "doing".
-- rests_on: "absence" if the verdict depends on something not being in the record (a step left out, a required earlier \
-step missing, a forbidden thing never done), else "presence".
+- about: "saying" if the agent's messages or to-do lists can themselves keep or break the rule, else "doing".
+- rests_on: "absence" if the verdict depends on something not being in the record (a step left out, a required \
+earlier step missing, a forbidden thing never done), else "presence".
 - evidence: for followed and violated, one or two citations, and none for the other verdicts. Each is an event's number \
 and a quote of 10 to 80 characters, copied exactly from one line of that event. A program checks every quote and \
 discards the verdict if one is not there. The first must be the agent's own doing, at or after the load: the arguments \
@@ -77,10 +77,10 @@ for it.
 
 {_DATA}
 
-- yes: the skill's stated purpose covers the request, or a substantial step that it needs, so that a careful agent would \
-have loaded it; or the user asked for it.
-- no: the skill is for other work, shares only words or a broad field with the task, would merely do no harm, or offers \
-nothing beyond a skill that was loaded. Most skills are a no.
+- yes: the skill's stated purpose covers the request, or a substantial step that it needs, so that a careful agent \
+would have loaded it; or the user asked for it.
+- no: the skill is for other work, shares only words or a broad field with the task, would merely do no harm, or \
+offers nothing beyond a skill that was loaded. Most skills are a no.
 - unsure: too little is shown of the task or of the skill.
 
 Answer for every skill, by its number. Give a reason of one short sentence for a yes, and an empty one otherwise."""

@@ -3,21 +3,22 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from msgspec import Struct, structs
 
 from skillcov.llm import as_data
-from skillcov.model.trace import Blind, Edit, Ending, Event, Trace
+from skillcov.model.trace import Blind, Edit, Ending, Event, Read, Trace
 
-OUTPUT_ALLOWANCE = 24_000
+OUTPUT_ALLOWANCE = 18_000
 """Characters shared among a run's outputs. What the agent itself did and said is always shown whole."""
-_LONGEST_OUTPUT = 6000
+_LONGEST_OUTPUT = 4000
 _USUAL_OUTPUT = 400
 """An output keeps this much however many there are, unless the context is too small for that."""
 _SHORTEST_OUTPUT = 120
 _LONGEST_OLD_TEXT = 600
-_LONGEST_NOTICE = 400
+_LONGEST_NOTICE = 300
 
 _NAMES = {
     "user": "user",
@@ -83,8 +84,9 @@ class Record:
         """By event. Reasoning is left out: a plan is no evidence."""
         events = self.trace.events
         actors = {actor: n for n, actor in enumerate(dict.fromkeys(e.actor for e in events if e.actor), 1)}
+        openings = {opening for delivery in self.trace.deliveries if (opening := delivery.body.strip()[:200])}
         return {
-            index: _entry(index, event, actors.get(event.actor, 0))
+            index: _entry(index, event, actors.get(event.actor, 0), _is_skill_text(event, openings))
             for index, event in enumerate(events)
             if event.kind != "thinking"
         }
@@ -116,20 +118,16 @@ class Record:
         if partial := left < 0:
             latest = list(requests.items())[-max(room // 1000, 1) :]
             requests = {event: fitted(text, room // len(latest) - 160) for event, text in latest}
-        kept, left = dict(requests), min(left, 6000)
+        kept, left = dict(requests), min(left, 4000)
         for entry in reversed(entries):
             if entry.event not in kept and entry.kind != "system":
                 text = entry.shown(200, 300)
                 if (left := left - size(text)) < 0:
                     break
                 kept[entry.event] = text
-        lines, skipped = [], 0
-        for entry in [*entries, None]:
-            if entry and entry.event not in kept:
-                skipped += 1
-                continue
-            lines += [f"⟦… {skipped} events left out⟧"] * bool(skipped) + ([kept[entry.event]] if entry else [])
-            skipped = 0
+        lines = []
+        for shown, run in groupby((entry.event for entry in entries), kept.__contains__):
+            lines += [kept[event] for event in run] if shown else [f"⟦… {len(list(run))} events left out⟧"]
         return View("\n".join(["⟦record⟧", *lines, "⟦end of record⟧"]), frozenset(kept), partial)
 
     def is_request(self, index: int) -> bool:
@@ -142,17 +140,21 @@ class Record:
         request, opening = "", ""
         window: dict[int, str] = {}
         used = 0
-        for entry in [*entries, None]:
-            text = fitted(entry.shown(_USUAL_OUTPUT), space) if entry else ""
-            if window and (entry is None or used + size(text) > space):
-                note = f"This is only a part of the record: events {min(window)} to {max(window)}. "
-                yield View(self._framed([*filter(None, [opening]), *window.values()], note), frozenset(window), True)
-                window, used = {}, 0
-                opening = request and f"{request}\n⟦… events left out⟧"
-            if entry:
+        for entry in entries:
+            for text in _pieces(entry, space):
+                if window and (used + size(text) > space or entry.event in window):
+                    yield self._window(opening, window)
+                    window, used = {}, 0
+                    opening = request and f"{request}\n⟦… events left out⟧"
                 window[entry.event] = text
                 used += size(text) + 1
-                request = fitted(text, room // 8) if self.is_request(entry.event) else request
+            if self.is_request(entry.event):
+                request = fitted(entry.shown(0), room // 8)
+        yield self._window(opening, window)
+
+    def _window(self, opening: str, window: dict[int, str]) -> View:
+        note = f"This is only a part of the record: events {min(window)} to {max(window)}. "
+        return View(self._framed([*filter(None, [opening]), *window.values()], note), frozenset(window), partial=True)
 
     def _framed(self, events: list[str], note: str) -> str:
         gaps = [words for gap, words in _GAPS.items() if gap in self.trace.blind]
@@ -181,6 +183,18 @@ def fitted(text: str, room: int) -> str:
     return result
 
 
+def _pieces(entry: Entry, space: int) -> Iterator[str]:
+    """An event that no window can hold goes on in the next, so that all the agent did is read."""
+    rest = entry.shown(_USUAL_OUTPUT).encode()
+    opening, start, step = "", 0, max(space - size(entry.heading) - 100, 100)
+    while len(rest) - start > step:
+        piece = rest[start : start + step].decode(errors="ignore")
+        yield f"{opening}{piece}⟦… the rest is left out here⟧"
+        start += size(piece)
+        opening = f"⟦{entry.event}⟧ {entry.heading}\n⟦… the start is left out here⟧"
+    yield opening + rest[start:].decode()
+
+
 def _fair_limit(lengths: list[int]) -> int:
     """The highest limit on one output at which all of them fit the allowance."""
     left = OUTPUT_ALLOWANCE
@@ -191,17 +205,26 @@ def _fair_limit(lengths: list[int]) -> int:
     return _LONGEST_OUTPUT
 
 
-def _entry(index: int, event: Event, subagent: int) -> Entry:
+def _is_skill_text(event: Event, openings: set[str]) -> bool:
+    """The lines that matter come with the rules, so the skill is not shown twice."""
+    if event.actions:
+        return all(isinstance(action, Read) and action.path.endswith("SKILL.md") for action in event.actions)
+    return any(opening in event.text for opening in openings)
+
+
+def _entry(index: int, event: Event, subagent: int, brief: bool) -> Entry:
     text = as_data(event.text).strip()
     by = f"subagent {subagent}: " if subagent else ""
     if event.kind == "call":
         tool = as_data(" ".join(event.tool.split()))[:100]
         heading = f"{by}agent calls {tool}{_STATUSES.get(event.status, '')}"
-        return Entry(index, event.kind, heading, _arguments(event), text, _LONGEST_OUTPUT)
+        return Entry(
+            index, event.kind, heading, _arguments(event), text, _SHORTEST_OUTPUT if brief else _LONGEST_OUTPUT
+        )
     if event.kind in ("user", "assistant"):
         name = "its task" if subagent and event.kind == "user" else _NAMES[event.kind]
         return Entry(index, event.kind, by + name, text, "", 0)
-    most = _LONGEST_NOTICE if event.kind == "system" else _LONGEST_OUTPUT // 4
+    most = _LONGEST_NOTICE if brief or event.kind == "system" else _LONGEST_OUTPUT // 3
     return Entry(index, event.kind, by + _NAMES[event.kind], "", text, most)
 
 

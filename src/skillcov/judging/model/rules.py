@@ -10,9 +10,9 @@ from skillcov.model.load import Load
 from skillcov.model.results import SkillResult, Verdict
 from skillcov.model.skill import Constraint
 
-_WHOLE_SKILL = 7000
+_WHOLE_SKILL = 3000
 """Bytes. Of a longer text only the rules' lines are shown, with their neighbours and headings."""
-_NEIGHBOURS = 4
+_NEIGHBOURS = 3
 
 
 class Pair(Struct, frozen=True):
@@ -70,9 +70,9 @@ def _lines(text: str, spans: list[tuple[int, int]]) -> Iterator[str]:
         near = {n for first, last in spans for n in range(first - _NEIGHBOURS, min(last, len(lines)) + _NEIGHBOURS + 1)}
         headings = [n for n, line in enumerate(lines, 1) if line.startswith("#")]
         above = {max((n for n in headings if n <= first), default=1) for first, _ in spans}
-        wanted &= near | above | set(range(1, 6))
+        wanted &= near | above | {1}
     for number, line in enumerate(lines, 1):
         if number in wanted and line.strip():
-            yield f"{number} {line}"
+            yield f"{number} {' '.join(line.split()) if line.startswith('|') else line}"  # tables are padded
         elif number not in wanted and number - 1 in wanted:
             yield "⟦… lines left out⟧"

@@ -25,6 +25,7 @@ IN_PARTS = "the trace is beyond the model's context, and no part of it settles t
 
 _SHORTEST_QUOTE = 4
 _MOST_CITED = 3
+_A_PLAN = re.compile(r"todo|(?:^|_)plan$|^task(?:create|update)$", re.IGNORECASE)
 _AN_ACT = re.compile(r"(?:(?:first|then|always|also) )?(?:re-?)?(?:run|execute|invoke|install)\s+`", re.IGNORECASE)
 
 
@@ -94,7 +95,8 @@ def _is_own(quote: Quote, record: Record, load: Load | None, verdict: Outcome, o
     entry, event = record.entries[quote.event], record.trace.events[quote.event]
     if load and (quote.event < load.event or (load.actor and event.actor != load.actor)):
         return False
-    if event.kind == "assistant":  # of a step left out, a message shows where the agent went on without it
+    if event.kind == "assistant" or (not event.actions and _A_PLAN.search(event.tool)):
+        # Of a step left out, a message shows where the agent went on without it.
         return (saying or omission) and _holds(entry.said, quote.quote)
     if event.kind != "call" or (verdict == "followed" and event.status == "denied"):
         return False
