@@ -20,7 +20,7 @@ _MENU = """\
 f followed · v violated · n not triggered · e no evidence · u unsure  [note]
 t trace · LINE event · /TEXT search · k skill · b back · q quit"""
 _ANSWERS = {word: answer for key, answer in zip("fvneu", (*VERDICTS, UNSURE), strict=True) for word in (key, answer)}
-_NEAREST = 6
+_NEAREST = 5
 _MOST_HITS = 30
 
 
@@ -62,10 +62,10 @@ class Labelling:
         loaded = f", skill loaded at line {line}" if line else ""
         field("Run", f"{trace.path} ({trace.events} events{loaded}; {record_gap(trace) or 'it ended'})")
         if trace.blind:
-            field("Lacking", ", ".join(trace.blind))
+            field("Lacking", f"the record cannot show all of: {', '.join(trace.blind)}")
         field("Request", trace.request or "not on record")
         field("Nearest", "to the rule in words; other events may matter")
-        for event in view.nearest(f"{rule.when}\n{rule.shall}\n{rule.quote}", _NEAREST, 2 * width() - 2):
+        for event in view.nearest(f"{rule.when}\n{rule.shall}\n{rule.quote}", _NEAREST, width() - 2):
             click.echo(f"  {event}")
 
     def _label(self, pair: Pair, view: TraceView) -> bool:

@@ -3,12 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator
+from heapq import nlargest
 from math import log
 
 from skillcov.judging.selection.terms import count_terms, salience, words
 from skillcov.masking import excerpt, mask, printable
 from skillcov.model.trace import Delegate, Edit, Event, Execute, Patch, Shell, Trace, Write
 
+_LINES = 3
 _SEARCHED = 20_000  # characters of one event
 
 
@@ -25,24 +27,24 @@ class TraceView:
         self._spread = Counter(term for terms in self._terms.values() for term in terms)
 
     def nearest(self, rule: str, count: int, width: int) -> list[str]:
-        """The calls and messages that share most words with `rule`, in order, each by its closest line."""
+        """The calls and messages that share most words with `rule`, in order, each with its closest lines."""
         terms = [term for term in count_terms(words(rule)) if term in self._spread]
         weights = {term: salience(term) * log(1 + len(self._acts) / self._spread[term]) for term in terms}
 
         def closeness(found: Collection[str]) -> float:
             return sum(weight for term, weight in weights.items() if term in found)
 
-        scores = {
-            i: closeness(found) * (1 if self._events[i].kind == "call" else 0.5) for i, found in self._terms.items()
-        }
-        lines = []
-        for index in sorted(sorted(scores, key=lambda i: -scores[i])[:count]):
-            act = self._acts[index]
-            first = act.strip().partition("\n")[0]
-            line = max(act[:_SEARCHED].split("\n"), key=lambda line: closeness(count_terms(words(line))))
-            text = line if line.strip() == first else f"{excerpt(first, width // 4)} … {line}"
-            lines.append(excerpt(f"{_heading(self._events[index])}: {text}", width))
-        return lines
+        # Messages and bookkeeping calls echo a rule's words without doing anything.
+        scores = {i: closeness(found) * (1 if self._events[i].actions else 0.25) for i, found in self._terms.items()}
+        ranked = sorted(scores, key=lambda index: (-scores[index], not self._events[index].actions))
+        shown = []
+        for index in sorted(ranked[:count]):
+            first, *rest = self._acts[index][:_SEARCHED].strip().split("\n")
+            close = {line: closeness(count_terms(words(line))) for line in rest}
+            closest = nlargest(_LINES, filter(close.get, close), key=close.__getitem__)
+            shown.append(excerpt(f"{_heading(self._events[index])}: {first}", width))
+            shown += [f"    {excerpt(line, width - 4)}" for line in close if line in closest]
+        return shown
 
     def search(self, text: str, width: int) -> Iterator[str]:
         """The first line that holds `text`, of each event."""

@@ -44,7 +44,7 @@ def _json_labels(text: str, file: str) -> Iterator[Label]:
             remedy = "Write one JSON object on each line."
             raise UsageError(f"this is no label ({error})", file=file, line=number, remedy=remedy) from None
         fields = {field_name(key): "" if value is None else str(value).strip() for key, value in record.items()}
-        if fields.get("format", str(FORMAT)) not in (str(FORMAT), f"{FORMAT}.0"):
+        if fields.get("format", "") not in ("", str(FORMAT), f"{FORMAT}.0"):
             message = f"the label is of format {fields['format'][:20]}, and this skillcov reads format {FORMAT}"
             raise UsageError(message, file=file, line=number, remedy="Upgrade skillcov.")
         yield label_from(fields, file, number)

@@ -1,6 +1,7 @@
 """One label, from a record of either kind of file."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -82,4 +83,4 @@ def label_from(fields: Mapping[str, str], file: str, line: int) -> Label:
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text.casefold())
+    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", text).casefold())

@@ -7,12 +7,11 @@ from skillcov.judging.selection.mentions import mention
 from skillcov.judging.selection.offers import Library
 from skillcov.judging.selection.profiles import Profile, Request
 from skillcov.judging.selection.relevance import FITS, UNRELATED
-from skillcov.judging.selection.terms import count_terms, words
+from skillcov.judging.selection.terms import telling_terms, words
 from skillcov.judging.selection.work import PASSING_TYPES, handled_types, work_terms
 from skillcov.model.load import Choice, Load
 from skillcov.model.results import CHECKS
 from skillcov.model.trace import Trace
-from skillcov.skills import plain_name
 
 NO_REQUEST = "the request is not on record"
 
@@ -52,10 +51,10 @@ def judge_load(library: Library, trace: Trace, load: Load, loads: Sequence[Load]
         keys = skill.key_terms & request.telling
         if keys and (score >= FITS or (request.spells_out(skill) and score >= UNRELATED)):
             return choice("yes", shared_words(request, pool.shared_terms(request, skill.name) or sorted(keys)))
-        if plain_name(skill.name) in request.file_types - PASSING_TYPES:
+        if skill.key in request.file_types - PASSING_TYPES:
             return choice("yes", f"the request at line {request.line} names a file of this type")
         related = related or score >= UNRELATED or not skill.key_terms.isdisjoint(request.touched)
-    if plain_name(skill.name) in handled_types(trace.events[: load.event]):
+    if skill.key in handled_types(trace.events[: load.event]):
         return choice("yes", "the agent was working on files of this type")
     if related:
         return choice("unjudged", "the request shares too few words with the skill to tell")
@@ -89,7 +88,7 @@ def _doubt_of_misfit(
     attempts = {other.event for other in loads}
     calls = [event for index, event in enumerate(before) if event.kind == "call" and index not in attempts]
     if skill.key_terms & work_terms(calls) or any(
-        not skill.key_terms.isdisjoint(count_terms(words(event.text[:_OUTPUT_START]))) for event in calls
+        not skill.key_terms.isdisjoint(telling_terms(words(event.text[:_OUTPUT_START]))) for event in calls
     ):
         return "the work before the load touches the skill's subject"
     return ""

@@ -23,7 +23,7 @@ class Search:
         self._offers = offers
         self._requests = requests
         self._loaded = loaded
-        self._settled = {plain_name(skill.name) for skill in loaded}
+        self._settled = {skill.key for skill in loaded}
         self._near: dict[str, float] = {}
         self.fitting: dict[str, str] = {}
         """With the reason for each."""
@@ -52,10 +52,10 @@ class Search:
             else:
                 scores[name] = 1
         for name, reason in found.items():
-            if name not in declined and plain_name(name) not in self._settled:
+            if name not in declined and pool.skills[name].key not in self._settled:
                 self.fitting.setdefault(name, reason)
         for name, score in scores.items():
-            if score > self._near.get(name, 0):
+            if score >= UNRELATED and score > self._near.get(name, 0):
                 self._near[name] = score
 
     def _is_plain(self, skill: Profile, request: Request, terms: list[str], score: float) -> bool:
@@ -75,12 +75,12 @@ class Search:
 
     def doubt(self, trace: Trace) -> str:
         """Why further skills may fit. Empty when all the others are plainly unrelated."""
-        rest = [skill for name, skill in self._offers.pool.skills.items() if plain_name(name) not in self._settled]
+        rest = [skill for skill in self._offers.pool.skills.values() if skill.key not in self._settled]
         if not rest:
             return ""
         requests = self._requests
         telling = frozenset().union(*(request.touched for request in requests))
-        near = [s for s in rest if self._near.get(s.name, 0) >= UNRELATED or not s.name_terms.isdisjoint(telling)]
+        near = [s for s in rest if s.name in self._near or not s.name_terms.isdisjoint(telling)]
         if near:
             return _about("words alone do not settle", sorted(near, key=lambda s: -self._near.get(s.name, 0)))
         if unknown := [skill for skill in rest if not skill.described]:

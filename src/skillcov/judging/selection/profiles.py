@@ -6,7 +6,17 @@ from functools import cached_property
 from heapq import nlargest
 from math import log, log1p
 
-from skillcov.judging.selection.terms import count_terms, file_types, is_telling, language, salience, terms_of, words
+from skillcov.judging.selection.terms import (
+    count_terms,
+    file_types,
+    is_telling,
+    language,
+    salience,
+    telling_terms,
+    terms_of,
+    words,
+)
+from skillcov.skills import plain_name
 
 NAME_WEIGHT = 8
 DESCRIPTION_WEIGHT = 4
@@ -23,7 +33,7 @@ _ASIDE = re.compile(
     r"https?://[!-~]+"
     r"|\b(?:[Dd]on['’]t|[Dd]o (?:not|NOT)|[Nn]ever) (?!forget|know|understand)(?:[^.,;:\n]|\.\w)*"
     r"|\b(?:[Dd]id|[Ww]as|[Ww]ere|[Hh]ave|[Hh]as) (?:we|you|I)\b[^.?\n]*"  # a question about the past
-    r"|^(?:[$➜❯] |(?:error|fatal|hint|warning|remote): ).*(?:\n[^`\n].*)*",  # a paragraph pasted from a terminal
+    r"|^(?:[$➜❯] |(?:error|fatal|hint|warning|remote): ).*(?:\n(?!```).+)*",  # a paragraph pasted from a terminal
     re.MULTILINE,
 )
 _NOT_FOR = re.compile(
@@ -36,6 +46,7 @@ class Profile:
 
     def __init__(self, name: str, description: str, body: str) -> None:
         self.name = name
+        self.key = plain_name(name)
         summary = description or body[:_OPENING]
         summary_words = words(_NOT_FOR.sub("", summary))
         named, described = count_terms(words(name)), count_terms(summary_words)
@@ -79,7 +90,7 @@ class Request:
     @cached_property
     def touched(self) -> frozenset[str]:
         """The telling terms with those of the asides: too weak to call for a skill, enough to doubt its misfit."""
-        return self.telling.union(filter(is_telling, count_terms([*self.words, *file_types(self.text)])))
+        return telling_terms([*self.words, *file_types(self.text)])
 
     @cached_property
     def language(self) -> str:
@@ -95,7 +106,9 @@ class Request:
 
     def spelled(self, terms: list[str]) -> list[str]:
         """The request's own words for `terms`."""
-        spellings = {
-            term: word for word in reversed([*self.words, *sorted(self.file_types)]) for term in terms_of(word)
-        }
-        return list(dict.fromkeys(spellings[term][:20] for term in terms))
+        return list(dict.fromkeys(self._spellings[term][:20] for term in terms))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        distinct = dict.fromkeys([*self.words, *sorted(self.file_types)])
+        return {term: word for word in reversed(distinct) for term in terms_of(word)}

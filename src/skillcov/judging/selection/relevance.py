@@ -6,7 +6,7 @@ from functools import cache
 from math import hypot, log, sqrt
 
 from skillcov.judging.selection.profiles import Profile, Request
-from skillcov.judging.selection.terms import is_telling, salience
+from skillcov.judging.selection.terms import salience
 
 FITS = 0.1
 """The least score of a fitting skill, to which comes `RIVALRY` times the best skill's score."""
@@ -30,7 +30,10 @@ class Pool:
         self._rarity = {term: sqrt(log(size / count) / log(size)) for term, count in spread.items()}
         self._vectors: dict[str, dict[str, float]] = {}
         self._postings: dict[str, list[tuple[str, float]]] = defaultdict(list)
+        self._named: dict[str, list[str]] = defaultdict(list)
         for skill in skills:
+            for term in skill.name_terms:
+                self._named[term].append(skill.name)
             vector = {term: weight * self._rarity[term] for term, weight in skill.weights.items()}
             length = hypot(_SHORT_SKILL, *vector.values())
             self._vectors[skill.name] = vector = {term: weight / length for term, weight in vector.items()}
@@ -47,8 +50,8 @@ class Pool:
                 vector[term] = (1 + log(count)) * salience(term) * rarity[term]
         length = hypot(_SHORT_REQUEST, *vector.values())
         scores = {name: product / length for name, product in self._products(vector).items()}
-        for name in scores:
-            if request.spells_out(self.skills[name]):
+        for name in {name for term in request.weights.keys() & self._named.keys() for name in self._named[term]}:
+            if name in scores and request.spells_out(self.skills[name]):
                 scores[name] += _NAME_BONUS / sqrt(length)
         return scores
 
@@ -68,8 +71,8 @@ class Pool:
     def shared_terms(self, request: Request, name: str) -> list[str]:
         """The telling terms of both, the weightiest first."""
         vector = self._vectors[name]
-        shared = [term for term in vector if term in request.weights and is_telling(term)]
-        return sorted(shared, key=lambda term: -vector[term] * request.weights[term])
+        shared = vector.keys() & request.telling
+        return sorted(shared, key=lambda term: (-vector[term] * request.weights[term], term))
 
     def _products(self, vector: dict[str, float]) -> dict[str, float]:
         products: dict[str, float] = defaultdict(float)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 from Stemmer import Stemmer
 
@@ -70,6 +71,10 @@ def file_types(text: str) -> set[str]:
 def is_telling(term: str) -> bool:
     """Whether a term is a single one that points to a subject."""
     return term not in _EVERYDAY and " " not in term
+
+
+def telling_terms(text_words: list[str]) -> frozenset[str]:
+    return frozenset(chain.from_iterable(map(terms_of, set(text_words)))) - _EVERYDAY
 
 
 @lru_cache(maxsize=2**16)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from skillcov.judging.selection.terms import file_types, is_telling, terms_of, words
+from skillcov.judging.selection.terms import file_types, telling_terms, words
 from skillcov.model.trace import Edit, Event, Patch, Read, Shell, Write
 
 _START = 160  # characters of a command or a patch: enough for its program and its files
@@ -20,7 +20,7 @@ def handled_types(events: Iterable[Event]) -> set[str]:
     return (file_types("\n".join(read)) - PASSING_TYPES) | file_types("\n".join(written))
 
 
-def work_terms(events: Iterable[Event]) -> set[str]:
+def work_terms(events: Iterable[Event]) -> frozenset[str]:
     """The telling terms of commands, paths and other tools' names."""
     parts = set()
     for event in events:
@@ -34,4 +34,4 @@ def work_terms(events: Iterable[Event]) -> set[str]:
             elif isinstance(action, Read | Write | Edit):
                 parts.add(action.path)
     text = "\n".join(parts)
-    return {term for word in file_types(text).union(words(text)) for term in terms_of(word) if is_telling(term)}
+    return telling_terms([*words(text), *file_types(text)])
