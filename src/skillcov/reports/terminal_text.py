@@ -39,7 +39,7 @@ class Screen:
 
     def abbreviate(self, paths: Iterable[str], what: str) -> None:
         """Name a long folder that all of `paths` are in once, so that the lines have room for the evidence."""
-        folder = re.sub(r"[^/\\]*$", "", os.path.commonprefix(list(paths)))
+        folder = re.sub(r"[^/\\]*$", "", os.path.commonprefix(list(paths)))  # noqa: RUF071 (URLs too)
         if len(folder) > _LONG_FOLDER and not self.full:
             self._folders.append(folder)
             self.lines.append(click.style(one_line(f"{what} are in {folder}"), dim=True))
