@@ -13,7 +13,7 @@ GAP = "[…]"
 """On a line of its own, it parts the passages of a quote: one for each span."""
 
 _MAX_PLACES = 1000
-_QUOTE_MARKS = re.compile(r"^[ \t>]+")
+_QUOTE_MARKS = re.compile(r"^[\s>]+")
 
 
 def join_passages(passages: Iterable[str]) -> str:
@@ -30,7 +30,8 @@ def flat(text: str) -> str:
 
 
 def _flat_line(line: str) -> str:
-    return " ".join(_QUOTE_MARKS.sub("", line).split())
+    # Control characters are replaced in a written quote, and some of them count as space.
+    return " ".join(_QUOTE_MARKS.sub("", line.replace("\ufffd", " ")).split())
 
 
 class SourceText:

@@ -28,7 +28,7 @@ def extract_constraints(skill: Skill) -> tuple[Constraint, ...]:
         source = SourceText(document.text)
         drafts = drafts_in(source.lines, split_frontmatter(document.text)[1], background=bool(document.file))
         constraints += [as_constraint(draft, document.file) for draft in without_repeats(drafts)]
-    return with_ids(constraints)
+    return with_ids([constraint for constraint in constraints if constraint.spans])
 
 
 def unused_lines(document: Document, spans: list[Span]) -> list[int]:

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from msgspec import Struct
 
-from skillcov.constraints.quotes import join_passages
+from skillcov.constraints.quotes import flat, join_passages
 from skillcov.model.skill import Constraint, Kind
 
 
@@ -45,8 +45,8 @@ _MEANS = re.compile(r"(?:use|prefer|call|pass|import|set|run|invoke|choose)\b")
 
 def as_constraint(draft: Draft, file: str) -> Constraint:
     kept: list[Passage] = []
-    for passage in draft.passages:
-        if passage.text.strip() and not any(old.first <= passage.first and passage.last <= old.last for old in kept):
+    for passage in map(_trimmed, draft.passages):
+        if passage.text and not any(old.first <= passage.first and passage.last <= old.last for old in kept):
             kept.append(passage)
     return Constraint(
         id="",
@@ -55,8 +55,15 @@ def as_constraint(draft: Draft, file: str) -> Constraint:
         kind=_kind(draft),
         file=file,
         spans=tuple((passage.first, passage.last) for passage in kept),
-        quote=join_passages(dedent(passage.text).strip() for passage in kept),
+        quote=join_passages(passage.text for passage in kept),
     )
+
+
+def _trimmed(passage: Passage) -> Passage:
+    lines = passage.text.split("\n")
+    filled = [number for number, line in enumerate(lines) if flat(line)] or [0]
+    text = dedent("\n".join(lines[filled[0] : filled[-1] + 1])).strip()
+    return Passage(passage.first + filled[0], passage.first + filled[-1], text if flat(text) else "")
 
 
 def _about_the_agent(text: str) -> str:

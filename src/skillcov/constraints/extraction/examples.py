@@ -21,7 +21,7 @@ _COMMAND = re.compile(
     r"|brew|conda|pytest|mvn|java|kubectl) [^=(\s]|[a-z][\w.-]* (?:[\w./-]+ )*--?[a-z])"
 )
 _SOURCE = re.compile(
-    r"^\s*(?:import |from \S+ import |def |class |function |const |let |func |fn |SELECT )|\w\.\w+\(", re.MULTILINE
+    r"^[ \t]*(?:import |from \S+ import |def |class |function |const |let |func |fn |SELECT )|\w\.\w+\(", re.MULTILINE
 )
 _DRAWING = re.compile("[─│┌└├┐┘┬┴═║▼↓]")
 _SHOWS_OUTPUT = re.compile(

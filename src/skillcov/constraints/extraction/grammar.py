@@ -100,7 +100,7 @@ def directives(sentence: str, *, permissive: bool = False) -> list[Directive]:
     when, tail, main = _fronted(text, permissive)
     shape = shielded(main)
     starts = [(0, 0)] + [
-        joint.span() for joint in _JOINT.finditer(shape) if _stands_alone(main[joint.end() :], joint[0])
+        joint.span() for joint in list(_JOINT.finditer(shape))[:8] if _stands_alone(main[joint.end() :], joint[0])
     ]
     for (before, start), (end, _) in zip(starts, [*starts[1:], (len(main), 0)], strict=True):
         own_when, own_tail, clause = _fronted(main[start:end].rstrip(" ,"), permissive)
@@ -126,20 +126,21 @@ def _stands_alone(clause: str, joint: str) -> bool:
     return not leans or (joint.strip() == ";" and main != clause)
 
 
-def _fronted(text: str, permissive: bool) -> tuple[str, str, str]:
+def _fronted(text: str, permissive: bool, depth: int = 2) -> tuple[str, str, str]:
     """The condition that opens a sentence, the part of it that belongs with the behaviour, and the main clause."""
     text = text[opener.end() :] if (opener := _OPENERS.match(text)) else text
-    if not (lead := _CONDITION.match(text)):
+    if not depth or not _CONDITION.match(text):
         return "", "", text
-    breaks = list(re.finditer(r"[,:] (?:then )?| (?:then|→|->|—|--) ", shielded(text)))[:12]
+    breaks = list(re.finditer(r"[,:] (?:then )?| (?:then|→|->|—|--) ", shielded(text)))[:8]
     for pause in breaks:
         # In "If a, b, or c, do d" the main clause cannot start with "or".
-        main = text[pause.end() :]
-        if not re.match(r"(?:or|and) ", main) and _clause(_fronted(main, permissive)[2], permissive):
-            inner_when, inner_tail, main = _fronted(main, permissive)
+        if text.startswith(("or ", "and "), pause.end()):
+            continue
+        inner_when, inner_tail, main = _fronted(text[pause.end() :], permissive, depth - 1)
+        if _clause(main, permissive):
             when, tail = as_condition(text[: pause.start()])
             return " and ".join(filter(None, (when, inner_when))), inner_tail + tail, main
-    return "", "", text if lead[1].lower() not in ("if", "when") or not _MODAL.search(text) else lowered(text)
+    return "", "", text
 
 
 def as_condition(phrase: str) -> tuple[str, str]:

@@ -20,8 +20,8 @@ CLEAR_VERBS = words("""
     distribute divide do double downgrade download draw drop dump edit eliminate embed emit employ enable enclose
     encode encrypt enforce enhance enrich ensure enter enumerate escalate escape establish estimate evaluate examine
     exclude execute exit expand explain explore export expose express extend extract fail fall favor favour feed fetch
-    fill filter find finish fit fix flatten flush focus fold follow freeze gather generate get give go grab grep halt
-    handle hardcode hide highlight hold honor honour identify ignore implement import improve include incorporate
+    fill filter find finish fit fix flatten flush focus fold follow freeze gather generate get give go grab grep guess
+    halt handle hardcode hide highlight hold honor honour identify ignore implement import improve include incorporate
     increase increment indent indicate infer inform inherit inject insert inspect install instantiate instruct
     integrate interpolate interpret introduce investigate invoke isolate iterate join jump justify keep kill launch
     lead learn leave let leverage limit load locate look loop maintain make manage mark match measure mention merge
