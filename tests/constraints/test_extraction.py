@@ -147,6 +147,11 @@ def test_repeats_are_merged_but_opposites_and_other_values_are_not():
     assert [rule.spans for rule in rules] == [((1, 1), (3, 3)), ((5, 5),), ((7, 7),), ((9, 9),)]
 
 
+def test_rules_that_strengthen_restated_are_no_new_constraints():
+    restated = "<!-- skillcov:restated -->\n## Key rules\n\n- You must sign tags\n<!-- /skillcov:restated -->\n\n"
+    assert read(f"{restated}Sign the tag.") == [("", "sign the tag")]
+
+
 def test_instructions_inside_tags_count():
     assert read("<rules>\n    Never delete the cache.\n</rules>") == [("", "never delete the cache")]
 
@@ -168,6 +173,15 @@ def test_other_languages_yield_their_structure(background, step, ban):
     rules = extract(f"{background}\n\n1. {step}\n\n{ban}\n")
     assert [(rule.spans, rule.kind) for rule in rules] == [(((3, 3),), "workflow"), (((5, 5),), "prohibition")]
     assert "`make notes`" in rules[0].shall
+
+
+def test_english_sentences_in_a_foreign_skill_are_read_as_english():
+    assert read("这是一个发布工具，用来整理每个版本的变更。\n\nNever push to main.") == [("", "never push to main")]
+
+
+def test_a_table_of_commands_in_another_language():
+    table = "| 错误 | 解决方法 |\n|-|-|\n| 锁被占用 | 运行 `tool unlock` |"
+    assert read(table) == [('the 错误 is "锁被占用"', "follow the rule: 运行 `tool unlock`")]
 
 
 def test_reference_files_count_but_templates_do_not(notes):
@@ -197,7 +211,20 @@ def assert_grounded(skill):
 PIECES = [
     *("Run `a b`.", "Never push:", "If it fails,", "use the cache", "Avoid", "**Build it**", "Otherwise stop now."),
     *("\n", "\n\n", "\n- ", "\n1. ", "\n  - ", "\n> ", "\n## ", "\n# ", "\n- [ ] ", "\n```bash\n", "\n```\n", " "),
-    *("\n| A | Fix |\n|-|-|\n| x | ", "# Bad", "f(x)", "`", "*", ":", "请运行。", "\u2028\x85", "<!--", "-->", "❌"),
+    *(
+        "\n| A | Fix |\n|-|-|\n| x | ",
+        "# Bad",
+        "f(x)",
+        "`",
+        "*",
+        ":",
+        "请运行。",
+        "\u2028\x85",
+        "\n[…]\n",
+        "<!--",
+        "-->",
+        "❌",
+    ),
 ]
 
 

@@ -50,6 +50,7 @@ def test_a_given_folder_wins_then_the_skills_own_file_then_extraction(notes, tmp
         ("constraints:\n- shall: x\n  check:\n    run: a\n    okk: true", ":5: this check cannot be used"),
         ("constraints:\n- shall: x\n- shall: `make` first", ":3: this is not valid YAML"),
         ('constraints:\n- shall: "open\n- shall: x\n', ":2: this is not valid YAML"),
+        ("constraints:\n\t- shall: x", r":2: this is not valid YAML: .* in '\\t- shall: x'"),
         (BOMB, "aliases expand to more than"),
         ("constraints: " + "[" * 100 + "]" * 100, "nested more than 40 deep"),
         ("constraints: &a [*a]", "nothing before it defines"),

@@ -17,7 +17,8 @@ _QUOTE_MARKS = re.compile(r"^[\s>]+")
 
 
 def join_passages(passages: Iterable[str]) -> str:
-    return f"\n{GAP}\n".join(passages)
+    """A line of the skill that looks like the gap is indented, which changes no comparison."""
+    return f"\n{GAP}\n".join(re.sub(rf"(?m)^(?={re.escape(GAP)}$)", " ", passage) for passage in passages)
 
 
 def passages(quote: str) -> list[str]:

@@ -5,6 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from skillcov.masking import mask
+
 MAX_DEPTH = 40
 MAX_ALIASED_CHARACTERS = 2_000_000
 
@@ -44,7 +46,9 @@ def parse_yaml(text: str) -> YamlData:
         unclosed = re.search("quoted scalar|flow|simple key", getattr(error, "context", None) or "")
         mark = getattr(error, "context_mark" if unclosed else "problem_mark", None)
         line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
-        raise InvalidYaml(f"this is not valid YAML: {problem}", line) from None
+        # Shown with escapes, since the cause is often a tab or a no-break space.
+        typed = mask("".join(text.split("\n")[line - 1 : line])[:1000])[:50]
+        raise InvalidYaml(f"this is not valid YAML: {problem}, in {typed!r}", line) from None
 
 
 class _Builder:

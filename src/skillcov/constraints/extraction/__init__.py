@@ -4,6 +4,7 @@ import re
 
 from skillcov.constraints.extraction.drafts import as_constraint
 from skillcov.constraints.extraction.merging import without_repeats
+from skillcov.constraints.extraction.outline import visible
 from skillcov.constraints.extraction.sections import drafts_in
 from skillcov.constraints.ids import with_ids
 from skillcov.constraints.quotes import SourceText
@@ -34,9 +35,5 @@ def extract_constraints(skill: Skill) -> tuple[Constraint, ...]:
 def unused_lines(document: Document, spans: list[Span]) -> list[int]:
     """The numbers of the lines with content that lie in none of `spans`."""
     used = {line for first, last in spans for line in range(first, last + 1)}
-    body_line = split_frontmatter(document.text)[1]
-    return [
-        number
-        for number, line in enumerate(document.text.split("\n"), 1)
-        if number >= body_line and number not in used and not _NO_CONTENT.fullmatch(line)
-    ]
+    lines = visible(document.text.split("\n"), split_frontmatter(document.text)[1])
+    return [number for number, line in enumerate(lines, 1) if number not in used and not _NO_CONTENT.fullmatch(line)]

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from skillcov.constraints.extraction import languages
 from skillcov.constraints.extraction.drafts import Passage
-from skillcov.constraints.extraction.grammar import as_activity, as_condition, is_imperative, split_label
+from skillcov.constraints.extraction.grammar import as_activity, as_condition, split_label
+from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.lexicon import AMBIGUOUS_VERBS, DETERMINERS, PARTICLES, is_gerund, words
 from skillcov.constraints.extraction.sentences import sentence_case, shielded
 

@@ -13,10 +13,10 @@ from skillcov.constraints.extraction.grammar import (
     as_condition,
     as_rule,
     directives,
-    is_imperative,
     lowered_verb,
     split_label,
 )
+from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.lexicon import is_gerund, is_verb
 from skillcov.constraints.extraction.sentences import lowered, plain, sentence_case, shielded
 
@@ -40,7 +40,7 @@ _CODE_ALONE = re.compile(r"`[^`]*`")
 def instructions(sentence: Passage, context: Context, *, foreign: bool, before_code: bool = False) -> list[Draft]:
     """What the sentence explicitly tells the agent."""
     text = plain(sentence.text)
-    if foreign or languages.is_other_script(text):
+    if languages.is_foreign_sentence(text, foreign):
         said = [Directive(as_rule(text), negative=languages.forbids(text))] if languages.binds(text) else []
         return [_draft(directive, sentence, context) for directive in said]
     if context.role == "rules" and re.fullmatch(r'["“][^"“”]{20,}["”]', text):
@@ -105,7 +105,7 @@ def implied(sentence: Passage, context: Context, *, foreign: bool, ordered: bool
     directive: Directive | None
     if len(text) < 4 or (context.role in ("background", "example") and not boxed):
         return []
-    if foreign or languages.is_other_script(text):
+    if languages.is_foreign_sentence(text, foreign):
         directive = Directive(f"avoid: {text}" if wrong else as_rule(text), negative=wrong)
     elif boxed or context.role == "checklist":
         directive = Directive(f"check: {text}" if text.endswith("?") else f"ensure this holds: {text}")

@@ -2,10 +2,12 @@
 
 import re
 
+from skillcov.constraints.extraction import languages
 from skillcov.constraints.extraction.context import Context
 from skillcov.constraints.extraction.drafts import Draft
 from skillcov.constraints.extraction.examples import mark_of
-from skillcov.constraints.extraction.grammar import as_activity, as_condition, directives, is_imperative
+from skillcov.constraints.extraction.grammar import as_activity, as_condition, as_rule, directives
+from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.outline import Block, passage
 from skillcov.constraints.extraction.sentences import lowered, plain, sentence_case
 
@@ -33,6 +35,10 @@ def table_drafts(
         action = _column(_CHOICE, header, bad)
         if action == 0 and _column(_SITUATION, header, 0) is None and header[0].lower() != "command":
             action = None
+    # Headers in another language say nothing to us, but a last column of commands or orders does.
+    acting = sum("`" in row[-1] or languages.binds(row[-1]) for row in cells)
+    if action is None and languages.is_foreign_sentence(header[-1], False) and acting * 2 > len(cells):
+        action = len(header) - 1
     if action is not None:
         situation = _column(_SITUATION, header, action) or int(action == 0)
         found = []
@@ -77,7 +83,9 @@ def _situation(head: str, cell: str) -> str:
 def _row(action: str, wrong: str, head: str) -> Draft | None:
     if not re.search(r"\w", action):
         return None
-    if said := directives(action):
+    if languages.is_foreign_sentence(head, False):
+        draft = Draft(shall=as_rule(action), negative=languages.forbids(action), passages=[])
+    elif said := directives(action):
         draft = Draft(
             shall="; ".join(part.shall for part in said), when=said[0].when, negative=said[0].negative, passages=[]
         )

@@ -44,10 +44,15 @@ def is_foreign(text: str) -> bool:
     return sum(token in _OTHER_LATIN for token in tokens) > sum(token in _ENGLISH for token in tokens) + 1
 
 
-def is_other_script(text: str) -> bool:
-    """Whether a sentence is in another script than Latin, and not English that quotes a few words."""
-    prose = CODE.sub("", text) if not text.isascii() else ""
-    return len(_OTHER_SCRIPT.findall(prose)) * 4 > len(prose)
+def is_foreign_sentence(text: str, file_is_foreign: bool) -> bool:
+    """A short sentence says little about its language, so the file's counts until the sentence shows otherwise."""
+    if text.isascii() and not file_is_foreign:
+        return False
+    prose = CODE.sub("", text)
+    if not file_is_foreign:
+        return len(_OTHER_SCRIPT.findall(prose)) * 4 > len(prose)
+    tokens = set(prose.lower().split())
+    return not (prose.isascii() and tokens & (_ENGLISH - {"use"}) and not tokens & _OTHER_LATIN)
 
 
 def forbids(text: str) -> bool:

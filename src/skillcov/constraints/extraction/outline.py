@@ -9,6 +9,8 @@ from msgspec import Struct
 from skillcov.constraints.extraction.drafts import Passage
 
 _LONE_TAG = re.compile(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
+# `skillcov strengthen` repeats rules between these lines. They are no new constraints.
+_RESTATED, _RESTATED_END = "<!-- skillcov:restated -->", "<!-- /skillcov:restated -->"
 _OPENERS: dict[str, Literal["list", "item", "table", "row"]] = {
     "bullet_list": "list",
     "ordered_list": "list",
@@ -43,7 +45,7 @@ def outline(lines: list[str], body_line: int = 1) -> list[Block]:
     """Block quotes are opened up. Comments and tags on a line of their own are left out."""
     top: list[Block] = []
     inside = [top]
-    tokens = _parser().parse("\n".join(_visible(lines, body_line)))
+    tokens = _parser().parse("\n".join(visible(lines, body_line)))
     for number, token in enumerate(tokens):
         name, _, edge = token.type.rpartition("_")
         first, last = (token.map[0] + 1, token.map[1]) if token.map else (0, 0)
@@ -72,12 +74,18 @@ def passage(lines: list[str], first: int, last: int) -> Passage:
     return Passage(first, last, "\n".join(lines[first - 1 : last]))
 
 
-def _visible(lines: list[str], body_line: int) -> list[str]:
+def visible(lines: list[str], body_line: int) -> list[str]:
+    """`lines`, with those blanked that hold nothing for extraction."""
     shown = [""] * (body_line - 1)
     hidden_until = 0
     for number, line in enumerate(lines[body_line - 1 :], body_line):
         if "<" in line and number > hidden_until:
-            if line.lstrip().startswith("<!--"):
+            if line.strip() == _RESTATED:
+                ends = (
+                    n for n in range(number, min(number + 500, len(lines) + 1)) if lines[n - 1].strip() == _RESTATED_END
+                )
+                hidden_until = next(ends, number)
+            elif line.lstrip().startswith("<!--"):
                 ends = (n for n in range(number, min(number + 200, len(lines) + 1)) if "-->" in lines[n - 1])
                 end = next(ends, 0)
                 hidden_until = end if end and lines[end - 1].rstrip().endswith("-->") else 0
