@@ -1,7 +1,7 @@
 - id: skillcov-constraints
   name: skillcov constraints are up to date
   description: Fails when a skill has changed and its constraints file has not.
-  entry: skillcov extract --check
+  entry: skillcov extract --check --existing
   language: python
   files: (?i)(^|/)SKILL\.md$
 - id: skillcov-lint
