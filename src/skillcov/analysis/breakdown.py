@@ -64,7 +64,7 @@ def breakdown(analysis: Analysis) -> Breakdown:
             own = [load for trace in groups[label] for load in by_trace[trace.id]]
             names = {load.skill for load in own}
             if pooled:  # an agent must not look better for passing over a skill that others loaded on the same task
-                names.update(*(task_skills.get(task, ()) for task in set(map(_task, groups[label]))))
+                names.update(*(task_skills.get(task, ()) for task in set(map(_task, groups[label])) if task))
             rows.append(_row(label, groups[label], own, [skills[name] for name in names]))
         return Table(by, tuple(rows))
 

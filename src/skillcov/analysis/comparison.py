@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from skillcov.analysis.comparison_rules import DOUBTS, REGRESSIONS, Change, RuleChange, rule_changes
+from skillcov.analysis.comparison_rules import DOUBTS, REGRESSIONS, Change, RuleChange, broken_records, rule_changes
 from skillcov.analysis.figures import ConstraintFigures, grouped
 from skillcov.analysis.gate import INPUT, Decision
 from skillcov.analysis.intervals import Interval, bootstrap_change
@@ -23,7 +23,7 @@ _KEYS: dict[str, Callable[[TraceResult], str]] = {
 
 class Pairing(Struct, frozen=True):
     by: str
-    """`case`, `task` or `request`. Empty when the two sides share none."""
+    """`case`, `task` or `request`. Empty when the two sides share too few."""
     shared: int
     """Cases, tasks or requests that both sides ran."""
     alone: tuple[int, int]
@@ -89,13 +89,13 @@ def compare(
 
 
 def _pair(*sides: Sequence[TraceResult]) -> tuple[Pairing, list[dict[str, str]]]:
-    """By the key that gives most runs a partner."""
+    """By the key that gives most runs a partner. It takes half of one side: a few requests may recur by chance."""
     best: tuple[Pairing, list[dict[str, str]]] = Pairing("", 0, (len(sides[0]), len(sides[1]))), [{}, {}]
     for by, key in _KEYS.items():
         keys = [{trace.id: key(trace) for trace in traces if key(trace)} for traces in sides]
         shared = set(keys[0].values()) & set(keys[1].values())
         first, second = (sum(key(trace) not in shared for trace in traces) for traces in sides)
-        if first + second < sum(best[0].alone):
+        if first + second < sum(best[0].alone) and (2 * first <= len(sides[0]) or 2 * second <= len(sides[1])):
             best = Pairing(by, len(shared), (first, second)), keys
     return best
 
@@ -159,9 +159,8 @@ def _input_items(before: Analysis, after: Analysis, gated: bool) -> Iterator[Gat
             yield GateItem(INPUT, name, "incomplete", "no trace was read")
         elif not side.tally.judged.sure:
             yield GateItem(INPUT, name, "incomplete", "no rule was judged in any run")
-        if gated and side.evaluation.unread:
-            detail = f"files that may hold a run could not be read: {side.evaluation.unread}"
-            yield GateItem(INPUT, name, "incomplete", detail)
+        if gated and (broken := broken_records(side)):
+            yield GateItem(INPUT, name, "incomplete", f"records that are unread, cut or damaged: {broken:,}")
 
 
 def _regressions(rules: Sequence[RuleChange], most: int) -> GateItem:

@@ -50,8 +50,8 @@ class RuleChange(Struct, frozen=True):
 def rule_changes(before: Analysis, after: Analysis, partners: Sequence[Mapping[str, str]]) -> Iterator[RuleChange]:
     """`partners` gives, for each side, the key by which a trace is paired; both are empty for unpaired runs."""
     after_has_given = any(figures.skill.path for figures in after.skills)
-    # A file that could not be read may hold the very run that covered a rule.
-    complete = bool(after.results.traces) and not after.evaluation.unread and not after.results.loads_only
+    # What could not be read may hold the very run that covered a rule.
+    complete = bool(after.results.traces) and not broken_records(after) and not after.results.loads_only
     old_skills, new_skills = ([*side.skills, *written_expectations(side)] for side in (before, after))
     for old, new in _matched(old_skills, new_skills, lambda s: s.skill.name, _declared_name):
         name = next(figures.skill.name for figures in (new, old) if figures)
@@ -62,6 +62,12 @@ def rule_changes(before: Analysis, after: Analysis, partners: Sequence[Mapping[s
                 now = ConstraintFigures(was.constraint, Tally(unjudged=new.runs if new else 0), ())
             changes = tuple(_changes(was, now, partners, complete))
             yield RuleChange(name, was, now, changes)
+
+
+def broken_records(analysis: Analysis) -> int:
+    """Files that could not be read, and runs whose record is cut or damaged."""
+    traces = analysis.results.traces
+    return analysis.evaluation.unread + sum(trace.ending == "cut" or "damage" in trace.blind for trace in traces)
 
 
 def _declared_name(figures: SkillFigures) -> str:

@@ -36,7 +36,7 @@ _COLOURS: dict[str, str] = {
     **dict.fromkeys((*DOUBTS, "not_shown_fixed", "incomplete"), "yellow"),
     **dict.fromkeys(("fixed", "gained", "passed"), "green"),
 }
-_MOST_RULES = 8
+_MOST_RULES = 4
 
 
 def terminal(comparison: Comparison, after: Results, *, full: bool = False) -> str:
@@ -126,7 +126,7 @@ def _runs(comparison: Comparison) -> str:
 def _pairing(comparison: Comparison) -> str:
     pairing = comparison.pairing
     if not pairing.by:
-        return "The runs are unpaired: the two sides share no case, task or request."
+        return "The runs are unpaired: most share no case, task or request with the other side."
     alone = f" Without a partner: {counted(pairing.alone[0], 'run')} before and {pairing.alone[1]:,} after."
     return f"Runs are paired by {pairing.by}; {pairing.shared:,} on both sides.{alone if any(pairing.alone) else ''}"
 

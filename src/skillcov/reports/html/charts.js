@@ -14,12 +14,22 @@ function rangeBar({ sure, possible, total, interval }) {
 }
 
 function shareCell(share) {
-  const interval = share.interval && h("small", { title: `95% interval, over ${share.interval.unit}` }, `[${share.interval.text}]`);
-  return h("span.share", h("span", h(share.total ? "b" : "span.muted", share.text), " ", interval), share.total && rangeBar(share));
+  const interval =
+    share.interval && h("small", { title: `95% interval, over ${share.interval.unit}` }, `[${share.interval.text}]`);
+  return h(
+    "span.share",
+    h("span", h(share.total ? "b" : "span.muted", share.text), " ", interval),
+    share.total && rangeBar(share),
+  );
 }
 
 const lowEnd = (share) => (share.total ? share.sure / share.total : -1);
-const shareColumn = (name, share) => ({ name, kind: "range", order: (item) => lowEnd(share(item)), cell: (item) => shareCell(share(item)) });
+const shareColumn = (name, share) => ({
+  name,
+  kind: "range",
+  order: (item) => lowEnd(share(item)),
+  cell: (item) => shareCell(share(item)),
+});
 
 const drawing = (tag, ...parts) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), parts);
 
@@ -40,7 +50,9 @@ function growthChart() {
   });
   const hatch = { id: "hatch", width: 5, height: 5, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" };
   const rise = points.findLast((point, n) => n && point.sure > points[n - 1].sure);
-  const caption = rise ? `The last new rule was covered by run ${number(rise.runs)} of ${number(last.runs)}.` : "No run is known to cover a rule.";
+  const caption = rise
+    ? `The last new rule was covered by run ${number(rise.runs)} of ${number(last.runs)}.`
+    : "No run is known to cover a rule.";
   const chart = drawing(
     "svg",
     { viewBox: "0 0 380 162", role: "img", "aria-label": `Skill coverage reaches ${last.text}. ${caption}` },
@@ -52,5 +64,9 @@ function growthChart() {
     drawing("text", { x: left, y: 157 }, "oldest first"),
     drawing("text", { x: right, y: 157, "text-anchor": "end" }, counted(last.runs, "run")),
   );
-  return h("figure.body", chart, h("figcaption.muted", caption, last.possible > last.sure && " The hatched part is unjudged."));
+  return h(
+    "figure.body",
+    chart,
+    h("figcaption.muted", caption, last.possible > last.sure && " The hatched part is unjudged."),
+  );
 }

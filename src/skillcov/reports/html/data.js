@@ -8,14 +8,31 @@ const report = readBlock("index");
 const VERDICTS = {
   violated: { letter: "v", sign: "✕", name: "Violated", meaning: "The condition arose and the agent did otherwise." },
   unjudged: { letter: "u", sign: "?", name: "Unjudged", meaning: "No judge decided. It may have gone either way." },
-  no_evidence: { letter: "e", sign: "≈", name: "No evidence", meaning: "It arose, but the record cannot show either way." },
-  not_triggered: { letter: "t", sign: "○", name: "Not triggered", meaning: "The condition never arose: write a test case." },
+  no_evidence: {
+    letter: "e",
+    sign: "≈",
+    name: "No evidence",
+    meaning: "It arose, but the record cannot show either way.",
+  },
+  not_triggered: {
+    letter: "t",
+    sign: "○",
+    name: "Not triggered",
+    meaning: "The condition never arose: write a test case.",
+  },
   never_loaded: { letter: "", sign: "–", name: "Never loaded", meaning: "No run loaded the skill." },
-  followed: { letter: "f", sign: "✓", name: "Followed", meaning: "The condition arose and the record shows the behaviour." },
+  followed: {
+    letter: "f",
+    sign: "✓",
+    name: "Followed",
+    meaning: "The condition arose and the record shows the behaviour.",
+  },
 };
 const URGENCY = Object.keys(VERDICTS);
 const BY_LETTER = Object.fromEntries(URGENCY.map((verdict) => [VERDICTS[verdict].letter, verdict]));
 const byUrgency = (a, b) => URGENCY.indexOf(a) - URGENCY.indexOf(b);
+const byEvidence = (a, b) =>
+  (b === "violated") - (a === "violated") || (b === "followed") - (a === "followed") || byUrgency(a, b);
 
 function countBy(items, key) {
   const counts = {};

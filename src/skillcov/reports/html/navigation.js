@@ -56,7 +56,9 @@ function step(direction) {
   }
 }
 
-const isDark = () => (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "")) === "dark";
+const isDark = () =>
+  (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "")) ===
+  "dark";
 const labelTheme = () => (themeButton.textContent = isDark() ? "Light" : "Dark");
 
 function switchTheme() {
@@ -100,6 +102,9 @@ themeButton.addEventListener("click", switchTheme);
 document.getElementById("show-help").addEventListener("click", () => help.showModal());
 document.getElementById("close-help").addEventListener("click", () => help.close());
 addEventListener("hashchange", draw);
-fill(document.getElementById("legend"), URGENCY.map((verdict) => [h("dt", badge(verdict, VERDICTS[verdict].name)), h("dd", VERDICTS[verdict].meaning)]));
+fill(
+  document.getElementById("legend"),
+  URGENCY.map((verdict) => [h("dt", badge(verdict, VERDICTS[verdict].name)), h("dd", VERDICTS[verdict].meaning)]),
+);
 labelTheme();
 draw();

@@ -6,19 +6,36 @@ function searchView({ q: query = "" }) {
   const rules = allRules.filter((rule) => matches(query, sentence(rule), rule.id, rule.skill.name));
   const runs = report.runs.filter((run) => runWanted(run, { text: query }));
   const lines = report.skills.flatMap((skill) =>
-    skill.files.flatMap((file) => file.lines.flatMap((text, n) => (matches(query, text) ? [{ skill, file: file.name, line: n + 1, text }] : []))),
+    skill.files.flatMap((file) =>
+      file.lines.flatMap((text, n) => (matches(query, text) ? [{ skill, file: file.name, line: n + 1, text }] : [])),
+    ),
   );
   const events = matchingEvents(query);
-  const hit = (href, text, where) => h("a.entry.stop", { href }, h("span.grow", h("code.clamp", text), h("small", where)));
-  const lineHit = ({ skill, file, line, text }) => hit(address({ view: "skill", skill: skill.name, file, line }), text, `${skill.name} · ${place(file, line)}`);
+  const hit = (href, text, where) =>
+    h("a.entry.stop", { href }, h("span.grow", h("code.clamp", text), h("small", where)));
+  const lineHit = ({ skill, file, line, text }) =>
+    hit(address({ view: "skill", skill: skill.name, file, line }), text, `${skill.name} · ${place(file, line)}`);
   const eventHit = ({ run, event, line, text }) => hit(toRun(run, event), text, place(run.name, line));
   const found = [
-    rules.length && card("Rules", number(rules.length), list(rules, (rule) => ruleEntry(rule), 8)),
+    rules.length &&
+      card(
+        "Rules",
+        number(rules.length),
+        list(rules, (rule) => ruleEntry(rule), 8),
+      ),
     lines.length && card("Lines of skills", number(lines.length), list(lines, lineHit, 8)),
-    events.length && card("Events", events.length < MOST_EVENTS ? number(events.length) : `the first ${number(events.length)}`, list(events, eventHit, 8)),
+    events.length &&
+      card(
+        "Events",
+        events.length < MOST_EVENTS ? number(events.length) : `the first ${number(events.length)}`,
+        list(events, eventHit, 8),
+      ),
     runs.length && card("Runs", number(runs.length), runTable(runs)),
   ].filter(Boolean);
-  return [heading(`Search for “${query}”`), found.length ? h("div.stack", found) : empty("Nothing in this report matches.")];
+  return [
+    heading(`Search for “${query}”`),
+    found.length ? h("div.stack", found) : empty("Nothing in this report matches."),
+  ];
 }
 
 function matchingEvents(query) {

@@ -14,7 +14,10 @@ function tablesView() {
     shareColumn("Skill coverage", (row) => row.coverage),
     shareColumn("Pair coverage", (row) => row.pairs),
     { name: "Judged", kind: "count", order: (row) => lowEnd(row.judged), cell: (row) => row.judged.text },
-    { ...countColumn("Violations", (row) => row.violations), cell: (row) => (row.judged.sure ? number(row.violations) : "–") },
+    {
+      ...countColumn("Violations", (row) => row.violations),
+      cell: (row) => (row.judged.sure ? number(row.violations) : "–"),
+    },
     { ...shareColumn("Task success", (row) => row.success), kind: "range apart" },
   ];
   const bandColumns = [
@@ -26,7 +29,9 @@ function tablesView() {
     heading("Tables", note),
     h(
       "div.stack",
-      Object.entries(tables).map(([by, rows]) => card(`By ${by}`, scopes[by], rows.length ? table(columns(by), rows, 15) : empty("There is nothing to list."))),
+      Object.entries(tables).map(([by, rows]) =>
+        card(`By ${by}`, scopes[by], rows.length ? table(columns(by), rows, 15) : empty("There is nothing to list.")),
+      ),
       card("Coverage bands", "a skill whose range spans bands may be in any of them", table(bandColumns, bands)),
     ),
   ];
