@@ -16,6 +16,7 @@ from skillcov.judging.model.prompts import MISSED, SELECTION, VERDICTS
 from skillcov.llm import Failure, JudgeOptions
 from skillcov.loads import LoadFinder
 from skillcov.model.case import Case
+from skillcov.model.load import Choice
 from skillcov.model.results import CHECKS, NO_JUDGE, Results, SkillResult, TraceResult, Verdict
 from skillcov.model.skill import Constraint, Skill
 
@@ -61,13 +62,15 @@ def ruling(trace, verdict, *quotes, rule=1, **fields):
 
 @pytest.fixture
 def judged(tmp_path):
-    def run(trace, rulings=(), results=None, fit="yes", need="no", **options):
+    def run(trace, rulings=(), results=None, fit="yes", need="no", quote="release.", **options):
         def script(instructions, question):
             if instructions.startswith(SELECTION):
-                return {"reason": "It fits.", "answer": fit}
+                return {"quote": quote, "reason": "It fits.", "answer": fit}
             if instructions.startswith(MISSED):
                 numbers = re.findall(r"⟦skill (\d+)⟧", question) if need else ()
-                return {"skills": [{"skill": n, "reason": "Asked for.", "answer": need} for n in numbers]}
+                return {
+                    "skills": [{"skill": n, "quote": quote, "reason": "Asked for.", "answer": need} for n in numbers]
+                }
             return {"verdicts": rulings(question) if callable(rulings) else rulings}
 
         def job(**files):
@@ -284,7 +287,7 @@ def test_selection_sees_nothing_after_the_load(judged, fit, expected):
 @pytest.mark.parametrize(
     ("need", "changes", "missed", "none"),
     [
-        ("yes", {}, ("charts", "release"), "no"),
+        ("yes", {}, ("release", "charts"), "no"),
         ("no", {}, (), "yes"),
         ("unsure", {}, (), "unjudged"),
         ("", {}, (), "unjudged"),
@@ -296,7 +299,23 @@ def test_missed_skills_and_loading_none(judged, need, changes, missed, none):
     (result,) = judged(MadeUp().user("Chart the release.").finish().trace(**changes), need=need).traces
     assert (result.missed, result.loading_none.answer) == (missed, none)
     assert bool(result.missed_unjudged) == (none == "unjudged")
-    assert tuple(sorted(result.missed_reasons)) == missed
+    assert tuple(result.missed_reasons) == missed
+
+
+@pytest.mark.parametrize(("answer", "missed", "judge"), [("no", (), "scripted"), ("unsure", ("charts",), CHECKS)])
+def test_the_models_answers_on_choosing_replace_those_of_the_checks(judged, answer, missed, judge):
+    trace = released().trace()
+    results = results_for(trace)
+    loads = (replace(results.traces[0].loads[0], selection=Choice("yes", "shared words", CHECKS)),)
+    guessed = replace(results.traces[0], loads=loads, missed=("charts",), missed_unjudged="")
+    (result,) = judged(trace, results=replace(results, traces=(guessed,)), fit=answer, need=answer).traces
+    assert (result.missed, result.loads[0].selection.judge) == (missed, judge)
+
+
+def test_an_answer_on_choosing_must_quote_the_record(judged):
+    (result,) = judged(released().trace(), fit="yes", need="yes", quote="Draws charts.").traces
+    assert (result.loads[0].selection.answer, result.missed) == ("unjudged", ())
+    assert result.missed_unjudged == verification.MISQUOTED
 
 
 def test_only_skills_in_the_catalog_can_be_missed(judged):

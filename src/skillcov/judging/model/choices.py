@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from skillcov.judging.model.prompts import MISSED, SELECTION, Fit, Needs
 from skillcov.judging.model.record import Record, fitted, shortened, size
+from skillcov.judging.model.verification import MISQUOTED, quotes_from
 from skillcov.llm import Ask, Failure, JudgeOptions, Request, as_data
 from skillcov.masking import excerpt, mask
 from skillcov.model.gaps import absence_doubt
 from skillcov.model.load import Choice, Load
-from skillcov.model.results import NO_JUDGE, TraceResult
+from skillcov.model.results import CHECKS, NO_JUDGE, TraceResult
 from skillcov.model.skill import Skill
 from skillcov.model.trace import Trace
 from skillcov.skills import plain_name
@@ -18,8 +19,10 @@ from skillcov.skills import plain_name
 NO_REQUEST = "the user's request is not recorded"
 NO_OFFER = "no skills are known to have been on offer"
 UNSURE = "the model was unsure"
+UNRESOLVED = "an attempt to load a fitting skill has no recorded outcome"
 PART_OF_REQUEST = "the requests are beyond the model's context"
 
+_NOT_THE_AGENTS_CHOICE = ("slash", "mention", "preload")
 _LONGEST_DESCRIPTION = 1024
 _SKILLS_AT_ONCE = 40
 _INSTRUCTIONS_ROOM = 2000
@@ -33,27 +36,37 @@ class Chooser:
         self._half = (options.prompt_size - _INSTRUCTIONS_ROOM) // 2
 
     def judge(self, record: Record, result: TraceResult, ask: Ask) -> TraceResult:
-        loads = tuple(
-            replace(load, selection=self._selection(record, load, ask)) if _is_open(load.selection) else load
-            for load in result.loads
-        )
-        result = replace(result, loads=loads)
-        if not result.missed_unjudged:
-            return result
-        missed, unjudged = self._missed(record, result, ask)
-        result = replace(
+        """The checks go by shared words here, so their answers stand only where the model gives none."""
+        loads = tuple(replace(load, selection=self._best_selection(record, load, ask)) for load in result.loads)
+        answers, doubt = self._needs(record, result, ask)
+        missed = {name: result.missed_reasons.get(name, "") for name in result.missed}
+        missed = {name: reason for name, reason in missed.items() if self._key(name) not in map(self._key, answers)}
+        missed |= {name: choice.reason for name, choice in answers.items() if choice.answer == "yes"}
+        unjudged = doubt.reason if doubt and result.missed_unjudged else ""
+        none = result.loading_none
+        if not result.loaded:
+            if fitting := next((choice for choice in answers.values() if choice.answer == "yes"), None):
+                none = Choice("no", excerpt(f"it missed {', '.join(missed)}", 300), fitting.judge)
+            elif not missed and unjudged:
+                none = doubt
+            elif not missed:
+                judge = next((choice.judge for choice in answers.values() if not doubt), CHECKS)
+                none = Choice("yes", "no skill on offer fits the request", judge)
+        return replace(
             result,
-            missed=tuple(sorted({*result.missed, *missed})),
-            missed_reasons=result.missed_reasons | {name: choice.reason for name, choice in missed.items()},
-            missed_unjudged=unjudged.reason if unjudged.answer == "unjudged" else "",
+            loads=loads,
+            missed=tuple(missed),
+            missed_reasons=missed,
+            missed_unjudged=unjudged,
+            loading_none=none,
         )
-        if result.loaded or not _is_open(result.loading_none):
-            return result
-        if missed:
-            reason = excerpt(f"the request called for {', '.join(missed)}", 300)
-            return replace(result, loading_none=Choice("no", reason, next(iter(missed.values())).judge))
-        # Where a load failed, or the checks found a missed skill, the model was not asked about that skill.
-        return result if result.loads or result.missed else replace(result, loading_none=unjudged)
+
+    def _best_selection(self, record: Record, load: Load, ask: Ask) -> Choice | None:
+        if load.selection and load.route in _NOT_THE_AGENTS_CHOICE:
+            return load.selection
+        choice = self._selection(record, load, ask)
+        decided = load.selection and load.selection.answer != "unjudged"
+        return load.selection if decided and choice.answer == "unjudged" else choice
 
     def _selection(self, record: Record, load: Load, ask: Ask) -> Choice:
         # A slash command or a mention is part of the request, and a preload comes before any.
@@ -73,6 +86,8 @@ class Chooser:
         answer = ask(Request(instructions=SELECTION, context=view.text, question=question, reply=Fit))
         if answer.value is None:
             return Choice("unjudged", answer.failure.value)
+        if answer.value.answer != "unsure" and not quotes_from(answer.value.quote, record, view):
+            return Choice("unjudged", MISQUOTED, answer.judge)
         reason = excerpt(answer.value.reason, 300)
         if answer.value.answer == "yes":
             return Choice("yes", reason, answer.judge)
@@ -80,37 +95,44 @@ class Chooser:
             return Choice("no", reason, answer.judge)
         return Choice("unjudged", PART_OF_REQUEST if view.partial else UNSURE, answer.judge)
 
-    def _missed(self, record: Record, result: TraceResult, ask: Ask) -> tuple[dict[str, Choice], Choice]:
-        """The missed skills, and whether the others were all rightly left alone."""
+    def _needs(self, record: Record, result: TraceResult, ask: Ask) -> tuple[dict[str, Choice], Choice | None]:
+        """Whether the run called for each skill that it did not load, and why some have no answer."""
         trace = record.trace
         offers = self._offers(trace)
         if gap := absence_doubt(trace):
             return {}, Choice("unjudged", gap, NO_JUDGE)
         if not any(map(record.is_request, range(len(trace.events)))):
             return {}, Choice("unjudged", NO_REQUEST, NO_JUDGE)
-        if not offers and trace.catalog is None:
+        if not self._given and trace.catalog is None:
             return {}, Choice("unjudged", NO_OFFER, NO_JUDGE)
-        settled = {self._key(name) for name in (*(load.skill for load in result.loads), *result.missed)}
+        settled = {self._key(name) for name in result.loaded}
+        unresolved = {self._key(load.skill) for load in result.loads if load.status == "unresolved"}
         view = record.outline(len(trace.events), self._half)
         loaded = fitted("\n".join(_offer(n, self._description(self._key(n)), 200) for n in result.loaded), 1500)
         opening = f"⟦skills that were loaded⟧\n{loaded or 'none'}\n⟦end of skills that were loaded⟧\n"
-        missed: dict[str, Choice] = {}
-        doubt, judge = PART_OF_REQUEST if view.partial else "", ""
+        answers: dict[str, Choice] = {}
+        doubt = NO_REQUEST if "request" in trace.blind else PART_OF_REQUEST if view.partial else ""
+        sees_all = not doubt
         for batch in self._batches([offer for key, offer in offers.items() if key not in settled], size(opening)):
             listed = "\n".join(f"⟦skill {number}⟧ {_offer(*offer)}" for number, offer in enumerate(batch, 1))
             question = f"{opening}⟦skills⟧\n{listed}\n⟦end of skills⟧\nAnswer for each of these {len(batch)} skills."
             answer = ask(Request(instructions=MISSED, context=view.text, question=question, reply=Needs))
-            judge = answer.judge or judge
             if answer.value is None or not all(0 < need.skill <= len(batch) for need in answer.value.skills):
                 doubt = (Failure.MALFORMED if answer.value else answer.failure).value
                 continue
             for number, (name, _) in enumerate(batch, 1):
-                needs = {need.answer: need.reason for need in answer.value.skills if need.skill == number}
-                if needs.keys() == {"yes"}:
-                    missed[mask(name)] = Choice("yes", excerpt(needs["yes"], 300), judge)
-                elif needs.keys() != {"no"}:
+                needs = {need.answer: need for need in answer.value.skills if need.skill == number}
+                if needs.keys() == {"no"} and sees_all:
+                    answers[mask(name)] = Choice("no", "", answer.judge)
+                elif needs.keys() != {"yes"}:
                     doubt = doubt or UNSURE
-        return missed, Choice("unjudged", doubt, judge) if doubt else Choice("yes", "no skill on offer fitted", judge)
+                elif not quotes_from(needs["yes"].quote, record, view):
+                    doubt = MISQUOTED
+                elif self._key(name) in unresolved:
+                    doubt = UNRESOLVED
+                else:
+                    answers[mask(name)] = Choice("yes", excerpt(needs["yes"].reason, 300), answer.judge)
+        return answers, Choice("unjudged", doubt) if doubt else None
 
     def _batches(self, offers: list[tuple[str, str]], taken: int) -> Iterator[list[tuple[str, str]]]:
         batch: list[tuple[str, str]] = []
@@ -146,10 +168,6 @@ class Chooser:
     def _description(self, key: str) -> str:
         skill = self._skills.get(key)
         return skill.description or skill.text if skill else ""
-
-
-def _is_open(choice: Choice | None) -> bool:
-    return choice is None or (choice.answer == "unjudged" and choice.judge != NO_JUDGE)
 
 
 def _offer(name: str, description: str, limit: int = _LONGEST_DESCRIPTION) -> str:

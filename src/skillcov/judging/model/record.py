@@ -126,8 +126,9 @@ class Record:
                     break
                 kept[entry.event] = text
         lines = []
-        for shown, run in groupby((entry.event for entry in entries), kept.__contains__):
-            lines += [kept[event] for event in run] if shown else [f"⟦… {len(list(run))} events left out⟧"]
+        for shown, group in groupby((entry.event for entry in entries), kept.__contains__):
+            run = list(group)
+            lines += [kept[event] for event in run] if shown else [f"⟦… {len(run)} events left out⟧"]
         return View("\n".join(["⟦record⟧", *lines, "⟦end of record⟧"]), frozenset(kept), partial)
 
     def is_request(self, index: int) -> bool:

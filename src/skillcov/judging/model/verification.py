@@ -78,6 +78,12 @@ def combined(parts: Sequence[Decision]) -> Decision:
     return doubt or next((part for part in parts if part.verdict == "followed"), parts[0])
 
 
+def quotes_from(quote: str, record: Record, view: View) -> bool:
+    """Whether `quote` is in any event that was shown."""
+    entries = (record.entries[event] for event in view.events)
+    return any(_holds(entry.said, quote) or _holds(entry.given, quote) for entry in entries)
+
+
 def _shows_absence(trace: Trace) -> bool:
     actions = (action for event in trace.events for action in event.actions)
     hides_text = "written-text" in trace.blind and any(isinstance(action, Write | Edit | Patch) for action in actions)
