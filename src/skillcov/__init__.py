@@ -1,5 +1,6 @@
 """Coverage for AI-agent skills: what was loaded, chosen, followed and covered, and how much was really judged."""
 
+import time
 from typing import TYPE_CHECKING
 
 from skillcov.errors import UsageError
@@ -7,6 +8,8 @@ from skillcov.version import __version__
 
 if TYPE_CHECKING:
     from skillcov.api import JudgeOptions, Recording, Report, check, check_loads, combine, read_results
+
+IMPORTED_AT = time.time()
 
 __all__ = [
     "JudgeOptions",

@@ -43,3 +43,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"cannot be written: {error.strerror}", file=path, remedy="Choose another path.") from None
+
+
+def cache_folder() -> Path:
+    folder = os.environ.get("XDG_CACHE_HOME") or (os.name == "nt" and os.environ.get("LOCALAPPDATA"))
+    return Path(folder or Path.home() / ".cache", "skillcov")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from project import BAD, GOOD, SKILL, command, idle, publishing
+from report_text import report_text
 
 from skillcov.reports.formats import FORMATS
 
@@ -35,7 +36,7 @@ def test_no_report_holds_a_secret_or_a_terminal_escape(project):
     project.add(run.load("other", f"Run `login {secret}`.").refused(secret).finish(secret))
     files = [word for name in FORMATS for word in (f"--{name}", f"out/{name}")]
     result = command("check", "runs", "--skills", "skills", "-v", *files)
-    texts = [result.output, *(path.read_text("utf-8") for path in Path("out").iterdir())]
+    texts = [result.output, *(report_text(path.read_bytes()) for path in Path("out").iterdir())]
     assert len(texts) == len(FORMATS) + 1
     assert [text for text in texts if secret in text or "\x1b" in text] == []
 

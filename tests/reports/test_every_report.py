@@ -14,6 +14,7 @@ from made_up_results import analysis, results, skill, with_expectations
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from project import Project, publishing
+from report_text import report_text
 
 from skillcov.analysis import analyse
 from skillcov.analysis.comparison import compare
@@ -74,7 +75,7 @@ def test_the_page_shows_the_same_figures(open_page):
 
 @pytest.mark.parametrize("name", sorted(set(FORMATS) - {"json"}))
 def test_no_report_carries_a_control_character(name):
-    text = render(name, odd_analysis())
+    text = report_text(render(name, odd_analysis()))
     assert not re.search("[\x00-\x08\x1b\x9b\u202e\ufffe\udc80]", text)
     if name in ("junit", "cobertura"):
         root = ElementTree.fromstring(text)
@@ -139,7 +140,7 @@ def test_the_command_writes_every_report_with_secrets_masked_and_redraws_them_al
     def written(folder, *arguments):
         options = [word for name in FORMATS for word in (f"--{name}", tmp_path / folder / name)]
         assert CliRunner().invoke(main, list(map(str, (*arguments, *options)))).exit_code == 0
-        return {name: (tmp_path / folder / name).read_text("utf-8") for name in FORMATS}
+        return {name: report_text((tmp_path / folder / name).read_bytes()) for name in FORMATS}
 
     first = written("first", "check", project.runs, "--skills", project.skills)
     assert all(secret not in text for text in first.values())

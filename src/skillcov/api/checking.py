@@ -1,6 +1,7 @@
 """The main job: from traces and skills to a report."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Unpack
@@ -11,6 +12,7 @@ from skillcov.analysis.merging import merge
 from skillcov.api.options import Options, gates_from, paths, refuse_unknown, texts
 from skillcov.api.recordings import Traces, sources_of
 from skillcov.api.report import Report, with_calibration
+from skillcov.api.rules import prepare
 from skillcov.api.workers import examine_all
 from skillcov.cases import read_cases
 from skillcov.judging.examiner import EMPTY
@@ -65,8 +67,8 @@ def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Repo
         passed_over=found.passed_over,
     )
     start = with_calibration(start, options.get("calibration"))
-    parts = examine_all(job, found.sources, options.get("workers"), options.get("progress"))
-    results = merge(chain([start], parts))
+    with closing(examine_all(job, found.sources, options)) as parts:
+        results = merge(chain([start], parts))
     if judge.active and not loads_only:
         results = _with_model(results, job, found.sources, judge, options)
     return Report(results)
@@ -85,11 +87,9 @@ def _job(options: Options, loads_only: bool) -> tuple[Job, tuple[SkillResult, ..
     )
     if loads_only:
         return job, tuple(SkillResult(name=s.name, constraints=(), path=s.path, aliases=s.aliases) for s in skills)
-    from skillcov.constraints import constraints_for
-    from skillcov.judging.by_checks import skill_result, with_checks
-
-    rules = {skill.name: with_checks(skill, constraints_for(skill, job.constraint_folders)) for skill in skills}
-    return replace(job, rules=rules), tuple(skill_result(skill, rules[skill.name]) for skill in skills)
+    prepared = prepare(skills, job.constraint_folders, options.get("cache", True))
+    rules = {skill.name: one.rules for skill, one in zip(skills, prepared, strict=True)}
+    return replace(job, rules=rules), tuple(one.result for one in prepared)
 
 
 class _Reread:

@@ -39,8 +39,10 @@ class Options(GateOptions, total=False):
     load_tools: Names
     since: datetime | None
     workers: int | None
+    scheduler: str | None
+    cache: bool
     progress: Callable[[int, int], None] | None
-    """Called with the bytes done and the bytes in all."""
+    """Called with the work done and the work in all, roughly in bytes."""
     notify: Callable[[str], None] | None
     """Called with what a person should know while a model judges, such as the estimated cost."""
 

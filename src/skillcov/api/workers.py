@@ -1,78 +1,103 @@
-"""Spreading the sources over this machine's cores."""
+"""Sharing the sources out: to this process, this machine's cores or a cluster."""
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
+from skillcov.api.fingerprints import constraint_files, installation, own_code
+from skillcov.api.options import Options
+from skillcov.api.orders import Order, Replies, Worker, may_be_cached
+from skillcov.api.rerun import Rerun
+from skillcov.api.store import Store
 from skillcov.errors import UsageError
-from skillcov.judging.examiner import Examiner
 from skillcov.judging.job import Job
 from skillcov.model.results import Results
 from skillcov.traces import Source
+from skillcov.traces.urls import is_url
+from skillcov.traces.witness import digest
 
 POOL_BYTES = 4 * 2**20
 """Less than this is done sooner than a pool starts."""
-_BATCH_BYTES = 4 * 2**20
+_BATCH_BYTES = 8 * 2**20
+_LEAST_BATCH_BYTES = 2**18
 _BATCH_SOURCES = 200
+_SOURCE_BYTES = 2**14
+"""What a source costs apart from its size."""
+_REMOTE_SOURCE_BYTES = 2**19
 
-_examiner: Examiner
+_Answers = Generator[tuple[Sequence[Order], Replies], None, None]
+_last: dict[object, Worker] = {}
+"""The worker of the last call in this process, which a test suite's next call will want again."""
 
 
-def examine_all(
-    job: Job, sources: Sequence[Source], workers: int | None, progress: Callable[[int, int], None] | None
-) -> Iterator[Results]:
+def examine_all(job: Job, sources: Sequence[Source], options: Options) -> Generator[Results, None, None]:
+    """The parts of the results, in no fixed order."""
+    workers, scheduler, progress = options.get("workers"), options.get("scheduler"), options.get("progress")
     if workers is not None and workers < 1:
         raise UsageError(f"--workers is {workers}", remedy="Give 1 or more.")
-    total = sum(source.size for source in sources)
-    batches = list(_batches(sources))
-    workers = min(workers or (_cores() if total > POOL_BYTES else 1), len(batches))
-    examiner = Examiner(job)
-    done = 0
-    parts = _in_pool(job, batches, workers) if workers > 1 else (_examine(examiner, batch) for batch in batches)
-    for batch, found in zip(batches, parts, strict=True):
-        yield from found
-        done += sum(source.size for source in batch)
-        if progress:
-            progress(done, total)
+    total, done = sum(map(_weight, sources)), 0
+    workers = min(workers or (_cores() if total > POOL_BYTES else 1), len(sources))
+    reviewed = constraint_files(job.constraint_folders)
+    key = digest((replace(job, since=None), reviewed))
+    cached = options.get("cache", True) and any(map(may_be_cached, sources)) and own_code()
+    with Store(digest((key, installation())) if cached else b"") as store:
+        rerun = Rerun(store)
+        batches = (
+            [rerun.order(one) for one in batch] for batch in _batches(sources, total, 64 if scheduler else workers)
+        )
+        if scheduler:
+            from skillcov.api.cluster import on_cluster
+
+            answers: _Answers = on_cluster(job, batches, scheduler)
+        elif workers > 1:
+            from skillcov.api.pool import in_pool
+
+            answers = in_pool(job, batches, workers)
+        else:
+            answers = _here(job, batches, (key, job.since, Path.cwd()) if options.get("cache", True) else object())
+        try:
+            with closing(answers):
+                for orders, replies in answers:
+                    for order, reply in zip(orders, replies, strict=True):
+                        yield from rerun.results(order, reply)
+                        done += _weight(order.source)
+                    if progress:
+                        progress(done, total)
+        finally:
+            if constraint_files(job.constraint_folders) != reviewed:  # edited meanwhile
+                store.discard()
+                _last.clear()
+
+
+def _here(job: Job, batches: Iterator[Sequence[Order]], key: object) -> _Answers:
+    worker = _last.pop(key, None) or Worker(job)  # taken, so that no other thread uses it
+    for batch in batches:
+        yield batch, worker.answer(batch)
+    _last.clear()
+    _last[key] = worker
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def _batches(sources: Sequence[Source]) -> Iterator[list[Source]]:
+def _weight(source: Source) -> int:
+    return source.size + (_REMOTE_SOURCE_BYTES if is_url(source.path) else _SOURCE_BYTES)
+
+
+def _batches(sources: Sequence[Source], left: int, workers: int) -> Iterator[list[Source]]:
+    """The largest sources first, in batches that shrink, so that the workers finish together."""
     batch: list[Source] = []
     size = 0
-    for source in sources:
+    for source in sorted(sources, key=_weight, reverse=True):
         batch.append(source)
-        size += source.size
-        if size >= _BATCH_BYTES or len(batch) >= _BATCH_SOURCES:
+        size += _weight(source)
+        if size >= min(_BATCH_BYTES, max(left // (4 * workers), _LEAST_BATCH_BYTES)) or len(batch) >= _BATCH_SOURCES:
             yield batch
-            batch, size = [], 0
+            batch, size, left = [], 0, left - size
     if batch:
         yield batch
-
-
-def _examine(examiner: Examiner, batch: Sequence[Source]) -> list[Results]:
-    return [part for source in batch for part in examiner.examine(source)]
-
-
-def _in_pool(job: Job, batches: Sequence[Sequence[Source]], workers: int) -> Iterator[list[Results]]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    decoder = msgspec.msgpack.Decoder(list[Results])
-    with ProcessPoolExecutor(workers, context, _start_worker, (job,)) as pool:
-        yield from map(decoder.decode, pool.map(_work, batches))
-
-
-def _start_worker(job: Job) -> None:
-    global _examiner
-    _examiner = Examiner(job)
-
-
-def _work(batch: Sequence[Source]) -> bytes:
-    return msgspec.msgpack.encode(_examine(_examiner, batch))

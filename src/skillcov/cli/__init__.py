@@ -1,5 +1,7 @@
 """The `skillcov` command. Each subcommand is the `command` of the module with its name, imported only when used."""
 
+import atexit
+import gc
 import importlib
 import sys
 from typing import Any
@@ -28,6 +30,9 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A check makes many objects and few cycles, and nothing is worth collecting at exit.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except UsageError as error:

@@ -74,6 +74,8 @@ trace_options = together(
         help="Your harness's own tool to load a skill.",
     ),
     click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. By default one for each core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster."),
+    click.option("--cache/--no-cache", default=True, help="Reuse the results for files that have not changed."),
 )
 
 gate_options = together(

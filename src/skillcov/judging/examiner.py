@@ -1,6 +1,8 @@
 """The work on one source of traces, which is the same in this process, in a pool and on a cluster."""
 
 from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,44 +14,62 @@ from skillcov.masking import excerpt, masked
 from skillcov.model.results import FORMAT, Results, SkillResult, TraceResult, Verdict
 from skillcov.model.trace import Problem, Trace
 from skillcov.traces import ReadOptions, Source, read
+from skillcov.traces.urls import shown
 from skillcov.version import __version__
+
+if TYPE_CHECKING:
+    from skillcov.judging.assessor import Assessor
 
 EMPTY = Results(format=FORMAT, version=__version__, traces=(), skills=(), verdicts=())
 
 
+class Examined(NamedTuple):
+    parts: list[Results]
+    """To be merged. They leave out the given skills, which would be the same in each."""
+    dates: dict[str, bool]
+    """For each run's start, whether it was too old."""
+
+
+def unread(job: Job, source: Source, code: str, message: str) -> Results:
+    """A fault of ours on one file must cost neither the others nor the gate."""
+    problem = Problem(code=code, file=shown(source.path), message=shown(message), unread=True, named=True)
+    return replace(EMPTY, loads_only=job.loads_only, problems=(masked(problem),))
+
+
 class Examiner:
     def __init__(self, job: Job) -> None:
+        self._job = job
         self._options = ReadOptions(load_tools=job.load_tools, loads_only=job.loads_only and not job.cases)
         self._empty = replace(EMPTY, loads_only=job.loads_only)
         self._since = job.since.astimezone() if job.since else None
         self._given = {skill.name for skill in job.skills}
         self._finder = LoadFinder(job.skills)
         self._matcher = CaseMatcher(job.cases)
-        self._assessor = None
-        if not job.loads_only:
-            from skillcov.judging.assessor import Assessor  # brings in the parsers, which `loads` does without
 
-            self._assessor = Assessor(job)
+    @cached_property
+    def _assessor(self) -> "Assessor":
+        from skillcov.judging.assessor import Assessor  # brings in the parsers, which `loads` and a rerun do without
 
-    def examine(self, source: Source) -> list[Results]:
-        """Parts to be merged. They leave out the given skills, which would be the same in each."""
+        return Assessor(self._job)
+
+    def examine(self, source: Source) -> Examined:
         try:
             reading = read(source, self._options)
-            parts = [self._part(trace) for trace in reading.traces if not self._too_old(trace)]
+            dates = {trace.run.started: self.too_old(trace.run.started) for trace in reading.traces}
+            parts = [self._part(trace) for trace in reading.traces if not dates[trace.run.started]]
             if reading.problems or reading.passed_over:
                 problems = masked(tuple(reading.problems))
                 parts.append(replace(self._empty, problems=problems, passed_over=reading.passed_over))
-            return parts
+            return Examined(parts, dates)
         except UsageError:
             raise
-        except Exception as error:  # a fault of ours on one file must cost neither the others nor the gate
-            message = f"skillcov failed on this file ({excerpt(repr(error))}). Please report it as a bug."
-            problem = Problem(code="internal-error", file=source.path, message=message, unread=True, named=True)
-            return [replace(self._empty, problems=(problem,))]
+        except Exception as error:
+            message = f"skillcov failed on this file ({excerpt(shown(repr(error)))}). Please report it as a bug."
+            return Examined([unread(self._job, source, "internal-error", message)], {})
 
-    def _too_old(self, trace: Trace) -> bool:
+    def too_old(self, started: str) -> bool:
         try:
-            return self._since is not None and datetime.fromisoformat(trace.run.started).astimezone() < self._since
+            return self._since is not None and datetime.fromisoformat(started).astimezone() < self._since
         except (ValueError, OverflowError):  # a run of unknown date is kept
             return False
 
@@ -70,7 +90,7 @@ class Examiner:
             rejected=masked(trace.rejected),
         )
         verdicts: list[Verdict] = []
-        if self._assessor:
+        if not self._job.loads_only:
             result, verdicts, skills = self._assessor.assess(trace, result)
         else:
             skills = [SkillResult(name=masked(n), constraints=()) for n in result.loaded if n not in self._given]

@@ -1,15 +1,14 @@
 """Paid replies, kept in SQLite."""
 
-import os
 import sqlite3
 from pathlib import Path
 
 from skillcov.errors import UsageError
+from skillcov.files import cache_folder
 
 
 def default_path() -> Path:
-    folder = os.environ.get("XDG_CACHE_HOME") or (os.name == "nt" and os.environ.get("LOCALAPPDATA"))
-    return Path(folder or Path.home() / ".cache", "skillcov", "replies.sqlite")
+    return cache_folder() / "replies.sqlite"
 
 
 class Cache:

@@ -13,6 +13,7 @@ FORMATS = {
     "sarif": ("sarif", "SARIF, for code scanning."),
     "grading": ("grading", "skill-creator's grading.json."),
     "csv": ("csv_tables", "The benchmark tables."),
+    "parquet": ("parquet", "The verdicts, for DuckDB or pandas."),
 }
 """Each name's module, and what it writes."""
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from skillcov.model.trace import Problem
 from skillcov.traces import storage
 from skillcov.traces.kinship import grouped, relatives_beside
-from skillcov.traces.parts import unreadable
+from skillcov.traces.parts import shown_problems, unreadable
 from skillcov.traces.source import Found, Source
 
 RUN_FILE = "skillcov-run.json"
@@ -22,6 +22,7 @@ _NEVER_ENTERED = (".git", ".hg", "node_modules", "__pycache__", ".venv", ".mypy_
 _CANDIDATE = re.compile(r"\.(?:jsonl?|ndjson|txt|log|out|eval|pb|binpb|otlp)(?:\.gz|\.zstd?)?$", re.IGNORECASE)
 
 
+@storage.remembering_listings()
 def find(paths: Sequence[str]) -> Found:
     """The sources among files, folders and standard input (`-`), sorted. Each file is taken once."""
     search = _Search()
@@ -34,7 +35,7 @@ def find(paths: Sequence[str]) -> Found:
         key = (storage.name_of(source.path.rstrip("/\\")), source.size)
         sources.append(replace(source, namesake=count[key]) if count[key] else source)
         count[key] += 1
-    return Found(tuple(sources), tuple(search.problems), search.passed_over)
+    return Found(tuple(sources), shown_problems(search.problems), search.passed_over)
 
 
 class _Search:

@@ -19,11 +19,11 @@ def grouped(files: list[Source]) -> list[Source]:
     """`files`, with each that belongs to another made a part of it."""
     owners: dict[str, int] = {}
     parents: dict[int, str] = {}
-    for index, file in enumerate(files):
-        if file.data is None:
-            keys, parents[index] = _kin(file.path)
-            for key in keys:
-                owners.setdefault(key, index)
+    stored = {index: file.path for index, file in enumerate(files) if file.data is None}
+    for index, (keys, parent) in zip(stored, storage.for_each(_kin, list(stored.values())), strict=True):
+        parents[index] = parent
+        for key in keys:
+            owners.setdefault(key, index)
     parts: dict[int, list[Source]] = {}
     roots = []
     for index, file in enumerate(files):

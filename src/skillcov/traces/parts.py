@@ -1,8 +1,13 @@
 """Carry a file's faults over to the run that it records."""
 
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
 from skillcov.model.trace import Problem
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
+from skillcov.traces.urls import shown
 
 
 def settle(document: Document, builder: Builder) -> None:
@@ -29,3 +34,7 @@ def open_part(path: str, builder: Builder) -> Document | None:
 def unreadable(path: str, error: OSError, named: bool = False) -> Problem:
     message = f"cannot be read: {error.strerror or error}. Check the path and its permissions."
     return Problem(code="unreadable-trace", file=path, message=message, unread=True, named=named)
+
+
+def shown_problems(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    return tuple(replace(problem, file=shown(problem.file), message=shown(problem.message)) for problem in problems)

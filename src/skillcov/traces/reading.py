@@ -10,8 +10,9 @@ from skillcov.traces import formats, storage
 from skillcov.traces.assembly import assemble, family
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
-from skillcov.traces.parts import settle, unreadable
+from skillcov.traces.parts import settle, shown_problems, unreadable
 from skillcov.traces.source import Reading, ReadOptions, Source
+from skillcov.traces.urls import shown
 
 _JSON_NAME = re.compile(r"\.(jsonl|ndjson|json)(?:\.gz|\.zst|\.zstd)?$", re.IGNORECASE)
 _TRACE_WORDS = (
@@ -30,6 +31,16 @@ class Runs(NamedTuple):
 
 def read(source: Source, options: ReadOptions = ReadOptions()) -> Reading:  # noqa: B008 (it is frozen)
     """The traces in `source`. Bad input gives problems, never an exception."""
+    reading = _read(source, options)
+    if not reading.problems and all(shown(file.path) == file.path for file in (source, *source.parts)):
+        return reading
+    for event in (event for trace in reading.traces for event in trace.events):
+        event.file = shown(event.file)
+    traces = tuple(replace(trace, path=shown(trace.path)) for trace in reading.traces)
+    return replace(reading, traces=traces, problems=shown_problems(reading.problems))
+
+
+def _read(source: Source, options: ReadOptions) -> Reading:
     if source.trial:
         from skillcov.traces.trials import read_trial
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
 from skillcov.traces.source import ReadOptions, Source
+from skillcov.traces.witness import unwitnessed
 
 SAMPLE = 200
 """How many records may come before the first that shows the format."""
@@ -90,7 +91,10 @@ FORMATS = (
 
 
 def recognise(document: Document) -> Format | None:
-    found = _among(FORMATS, document) or _among(_outside_formats(), document)
+    found = _among(FORMATS, document)
+    if not found:
+        unwitnessed()  # an outside format can be installed or edited at any time
+        found = _among(_outside_formats(), document)
     if found:
         document.is_record = found.signature
     return found
