@@ -103,13 +103,13 @@ def test_a_trial_without_a_record_is_unread(tmp_path):
         (ACP, {"error": "Agent died"}, "crashed"),
     ],
 )
-def test_only_its_result_shows_that_a_benchflow_run_finished(tmp_path, records, facts, ending):
+def test_its_result_overrules_how_a_benchflow_run_seems_to_end(tmp_path, records, facts, ending):
     result = {**RESULT, "trajectory_summary": {"steps": 4}, "rewards": {"reward": 1.0}, **facts}
     (trace,) = read_all(
         put(tmp_path, {"result.json": result, "trajectory/acp_trajectory.jsonl": jsonl(records)})
     ).traces
     assert (trace.ending, trace.run.succeeded) == (ending, True)
-    assert one(jsonl(records)).ending == "cut"
+    assert one(jsonl(records)).ending == "finished"
 
 
 def test_what_acp_gives_away():

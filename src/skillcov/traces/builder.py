@@ -146,7 +146,8 @@ class Builder:
 
     def warning(self, text: str) -> None:
         """A harness's own warning, which may say that it refused a skill at start-up."""
-        self.rejected.update((rejection.name, rejection) for rejection in catalogs.rejections_in(text))
+        for rejection in catalogs.rejections_in(text):
+            self.rejected.setdefault(rejection.name, rejection)
 
     def skill(self, line: int, marked: markers.Marked, *, repeated: bool = False) -> None:
         """A skill that the format records in fields of its own. `repeated`: it counts only if not yet loaded."""
@@ -198,15 +199,15 @@ class Builder:
             if kind == "delegate" and event.actions:
                 self.delegations[call_id] = event
 
-    def result(self, line: int, call_id: str, text: str, status: Status = "unknown") -> Event | None:
-        """A call's output. `status` is what the format's own flag says, if it has one."""
+    def result(self, line: int, call_id: str, text: str, status: Status = "unknown", tool: str = "") -> Event | None:
+        """A call's output. `status` is what the format's own flag says, and `tool` is for a call that is lost."""
         if self._repeats and call_id in self._repeats:
             self._repeats.remove(call_id)
             return None
         if call_id not in self.calls:  # the history that held its call was dropped
             self.blind.add("damage")
             self._inherited.discard(call_id)
-            self.call(line, call_id, "Skill" if text.startswith("Launching skill: ") else "", {})
+            self.call(line, call_id, "Skill" if text.startswith("Launching skill: ") else tool, {})
         (self.deeds if self.actor == self.main else self.context).append((text, status))
         event = self.calls[call_id]
         if id(event) in self.left_out:

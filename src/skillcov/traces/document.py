@@ -48,11 +48,14 @@ class Document:
         self.stray_warnings: list[str] = []
         """The stray lines that speak of skills, since harnesses report start-up refusals on stderr."""
         self._faults: dict[str, set[int]] = {}
-        encoding = json.detect_encoding(self.data)
-        self._text = self.data if encoding == "utf-8" else self.data.decode(encoding, errors="replace").encode()
-        self._pieces = self._lay_out()
         if not intact:
             self.fault("truncated-trace", self._text.count(b"\n") + 1)
+
+    @cached_property
+    def _text(self) -> bytes:
+        encoding = json.detect_encoding(self.data)
+        text = self.data if encoding == "utf-8" else self.data.decode(encoding, errors="replace").encode()
+        return text if b"\n" in text else text.replace(b"\r", b"\n")
 
     @property
     def blank(self) -> bool:
@@ -112,7 +115,8 @@ class Document:
     def _raw(self) -> Iterable[tuple[int, bytes]]:
         return enumerate(io.BytesIO(self._text), 1) if self._pieces is None else self._pieces
 
-    def _lay_out(self) -> list[tuple[int, bytes]] | None:
+    @cached_property
+    def _pieces(self) -> list[tuple[int, bytes]] | None:
         """The records with their lines, or None for JSON lines."""
         text = self._text
         first = _FIRST_RECORD.search(text)

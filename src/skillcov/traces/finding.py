@@ -11,7 +11,7 @@ from skillcov.model.trace import Problem
 from skillcov.traces import storage
 from skillcov.traces.kinship import grouped, relatives_beside
 from skillcov.traces.parts import shown_problems, unreadable
-from skillcov.traces.source import Found, Source
+from skillcov.traces.source import WITHIN, Found, Source
 
 RUN_FILE = "skillcov-run.json"
 RECORD_FOLDERS = ("agent", "trajectory", "trainer", "steps")
@@ -19,7 +19,9 @@ RECORD_FOLDERS = ("agent", "trajectory", "trainer", "steps")
 MAX_FOLDER_DEPTH = 100
 
 _NEVER_ENTERED = (".git", ".hg", "node_modules", "__pycache__", ".venv", ".mypy_cache")
-_CANDIDATE = re.compile(r"\.(?:jsonl?|ndjson|txt|log|out|eval|pb|binpb|otlp)(?:\.gz|\.zstd?)?$", re.IGNORECASE)
+_CANDIDATE = re.compile(
+    r"\.(?:jsonl?|ndjson|txt|log|out|(?:std)?err|eval|pb|binpb|otlp|db)(?:\.gz|\.zstd?)?$", re.IGNORECASE
+)
 
 
 @storage.remembering_listings()
@@ -50,6 +52,10 @@ class _Search:
 
     def named(self, path: str) -> None:
         try:
+            if WITHIN in path and not storage.is_file(path):
+                store, _, folder = path.partition(WITHIN)
+                self.files.append(Source(path=store, size=storage.entry(store).size, within=folder))
+                return
             entry = None if path == "-" else storage.entry(path)
             if not entry or entry.kind == "pipe":
                 data = storage.drain(path)

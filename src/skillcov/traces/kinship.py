@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from skillcov.traces import storage
+from skillcov.traces.folders import gathered
 from skillcov.traces.source import Source
 
 MAX_GENERATIONS = 32
@@ -17,6 +18,7 @@ _CONTINUATION = re.compile(r"(.*)\.(?:cont-\d+|summarization-[\w-]+)\.json$")
 
 def grouped(files: list[Source]) -> list[Source]:
     """`files`, with each that belongs to another made a part of it."""
+    folders, files = gathered(files)
     owners: dict[str, int] = {}
     parents: dict[int, str] = {}
     stored = {index: file.path for index, file in enumerate(files) if file.data is None}
@@ -38,7 +40,7 @@ def grouped(files: list[Source]) -> list[Source]:
             roots.append(index)
         else:
             parts.setdefault(root, []).append(file)
-    return [_with_parts(files[index], parts.get(index, [])) for index in roots]
+    return folders + [_with_parts(files[index], parts.get(index, [])) for index in roots]
 
 
 def relatives_beside(paths: list[str]) -> Iterator[str]:
@@ -47,10 +49,14 @@ def relatives_beside(paths: list[str]) -> Iterator[str]:
     for path in paths:
         if storage.is_folder(subagents := storage.join(path.rpartition(".jsonl")[0] or path, "subagents")):
             yield subagents
-        wanted.setdefault(storage.folder_of(path), set()).update(_kin(path)[0])
+        own, folder = _kin(path)[0], storage.folder_of(path)
+        wanted.setdefault(folder, set()).update(own)
+        nested = [key.removeprefix("gemini:") for key in own if re.match(r"gemini:\w", key)]
+        nested += ["subagents"] if storage.absolute(folder or ".") in own else []
+        yield from filter(storage.is_folder, (storage.join(folder, name) for name in nested))
     for folder, keys in wanted.items():
         try:
-            names = [name for name in storage.names(folder) if name.startswith(("rollout-", "agent-"))]
+            names = [name for name in storage.names(folder) if name.startswith(("rollout-", "agent-", "ses_"))]
         except OSError:
             continue
         for name in names:  # sorted by time, so a parent comes before its children
@@ -72,13 +78,25 @@ def _kin(path: str) -> tuple[list[str], str]:
     path = storage.absolute(path)
     stem, folder, name = path.rpartition(".json")[0], storage.folder_of(path), storage.name_of(path)
     keys = [stem or path]
+    if name.partition(".")[0] == storage.name_of(folder):  # Cursor keeps a transcript in its subagents' folder
+        keys.append(folder)
     if "subagents" in path and (match := _SUBAGENT_FILE.match(path, max(path.rfind("subagents") - 1, 0))):
         return keys, path[: match.end(1)]
     if match := _CONTINUATION.match(name):
         return keys, storage.join(folder, match[1])
-    if ".jsonl" not in name or _SESSION_NAME.fullmatch(name) or not storage.is_file(path):
+    in_chats = storage.name_of(storage.folder_of(folder)) in ("chats", "sessions")
+    if ".json" not in name or (_SESSION_NAME.fullmatch(name) and not in_chats) or not storage.is_file(path):
         return keys, ""
-    head = storage.peek(path).partition(b"\n")[0]
+    head = storage.peek(path)
+    if exported := re.search(rb'\{\s*+"info":\s*+\{\s*+"id":\s*+"(ses_\w+)"', head[:300]):
+        parent = _field(b"parentID", head.partition(b'"messages"')[0])
+        return [*keys, f"opencode:{exported[1].decode()}"], f"opencode:{parent}" if parent else ""
+    if ".jsonl" not in name:
+        return keys, ""
+    head = head.partition(b"\n")[0]
+    if b'"projectHash"' in head[:200]:
+        parent = storage.name_of(folder) if _field(b"kind", head) == "subagent" else ""
+        return [*keys, f"gemini:{_field(b'sessionId', head)}"], f"gemini:{parent}" if parent else ""
     if b'"session_meta"' in head[:200]:
         thread, parent = _field(b"id", head), _field(b"parent_thread_id", head)
         return [*keys, f"thread:{thread}"], f"thread:{parent}" if parent and parent != thread else ""

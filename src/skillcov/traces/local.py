@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skillcov.traces import storage
 from skillcov.traces.jsontext import parse
+from skillcov.traces.source import WITHIN
 
 HEAD_BYTES = 2**18
 """How far into a log its working folder is looked for."""
@@ -18,7 +19,8 @@ def local_logs(project: Path, since: datetime | None = None) -> list[str]:
     roots = {project.absolute(), project.resolve()}
     earliest = since.timestamp() if since else float("-inf")
     logs = {log for root in roots for agent in _AGENTS for log in agent(root)}
-    return sorted(str(log) for log in logs if _last_written(log) >= earliest)
+    stores = [f"{store}{WITHIN}{project.resolve()}" for store in _opencode()]
+    return sorted([*stores, *(str(log) for log in logs if _last_written(log) >= earliest)])
 
 
 def _last_written(log: Path) -> float:
@@ -78,6 +80,11 @@ def _cursor(project: Path) -> Iterator[Path]:
     for slug in {_slug(project).strip("-"), re.sub("-+", "-", _slug(project)).strip("-")}:
         folder = Path.home() / ".cursor" / "projects" / slug / "agent-transcripts"
         yield from (*folder.glob("*.jsonl"), *folder.glob("*/*.jsonl"))
+
+
+def _opencode() -> Iterator[Path]:
+    """Every project shares these, so their runs are picked when they are read."""
+    return (_home("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db")
 
 
 def _openhands(project: Path) -> Iterator[Path]:

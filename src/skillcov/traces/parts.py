@@ -1,12 +1,17 @@
 """Carry a file's faults over to the run that it records."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
 from skillcov.model.trace import Problem
+from skillcov.traces import storage
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
+from skillcov.traces.jsontext import Node
+from skillcov.traces.shapes import Record, feed
+from skillcov.traces.source import Source
 from skillcov.traces.urls import shown
 
 
@@ -29,6 +34,28 @@ def open_part(path: str, builder: Builder) -> Document | None:
         builder.problems.append(unreadable(path, error))
         builder.blind.add("damage")
         return None
+
+
+def feed_parts(builder: Builder, paths: Iterable[str], add: Callable[[Node, Record], object]) -> None:
+    """Files that each hold a piece of `builder`'s run."""
+    for builder.file in paths:
+        if document := open_part(builder.file, builder):
+            feed(document, add)
+            if document.blank or not any(document.sample(1)):
+                document.fault("broken-record", 1)
+            settle(document, builder)
+    builder.file = ""
+
+
+def numbered(builder: Builder, parts: Iterable[Source], pattern: str) -> list[str]:
+    """The files whose names hold a number, in its order. They count from 0, so a gap is a lost file."""
+    matches = ((re.match(pattern, storage.name_of(part.path)), part.path) for part in parts)
+    found = sorted((int(match[1]), path) for match, path in matches if match)
+    if lost := next((path for wanted, (number, path) in enumerate(found) if number > wanted), ""):
+        message = "the file that comes before this one is missing; what it held is unknown. Give the whole folder."
+        builder.problems.append(Problem(code="missing-record", file=lost, message=message))
+        builder.blind.add("damage")
+    return [path for _, path in found]
 
 
 def unreadable(path: str, error: OSError, named: bool = False) -> Problem:

@@ -11,9 +11,11 @@ from skillcov.traces.assembly import assemble, family
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
 from skillcov.traces.parts import settle, shown_problems, unreadable
-from skillcov.traces.source import Reading, ReadOptions, Source
+from skillcov.traces.source import MissingExtra, NotATrace, Reading, ReadOptions, Source
 from skillcov.traces.urls import shown
+from skillcov.traces.witness import unwitnessed
 
+_UNKNOWN = "this is in no known trace format. See docs/formats.md."
 _JSON_NAME = re.compile(r"\.(jsonl|ndjson|json)(?:\.gz|\.zst|\.zstd)?$", re.IGNORECASE)
 _TRACE_WORDS = (
     rb'"(?:session_?[iI][dD]|parentUuid|role|schema_version|payload|tool_call_id|thread_id|trace_?[iI]d)"\s*:'
@@ -63,8 +65,8 @@ def runs_in(source: Source, options: ReadOptions) -> Runs:
         return Runs(problem=problem)
 
     try:
-        document = Document(source.path, source.data)
-        found = formats.recognise(document)
+        document = Document(source.path, b"" if source.layout else source.data)
+        found = formats.named(source.layout) if source.layout else formats.recognise(document)
         builders = [one for one in found.reader()(document, source, options) if not one.empty] if found else []
         if not found:
             if not (source.named or _looks_like_a_trace(document)):
@@ -77,6 +79,15 @@ def runs_in(source: Source, options: ReadOptions) -> Runs:
                 pass
     except OSError as error:
         return Runs(problem=unreadable(source.path, error, source.named))
+    except NotATrace:
+        return (
+            unread("not-a-trace", "this holds no runs in a known format. See docs/formats.md.")
+            if source.named
+            else Runs()
+        )
+    except MissingExtra as error:
+        unwitnessed()
+        return unread("missing-extra", f"reading this needs an extra. Run `pip install 'skillcov[{error}]'`.")
     except Exception as error:  # an outside reader may fail in any way, and one file must cost only itself
         reason = f"{type(error).__name__}: {error}"[:200]
         return unread("broken-trace", f"the file does not follow its format ({reason}). Export the run again.")
@@ -89,9 +100,11 @@ def runs_in(source: Source, options: ReadOptions) -> Runs:
         return Runs(found.name, tuple(builders))
     if faults := [problem for problem in document.problems() if problem.code != "stray-line"]:
         return Runs(problem=replace(faults[0], code="broken-trace", unread=True, named=source.named))
+    if source.within:
+        return Runs()
     if found:
         return unread("empty-trace", "the file holds no message or call. Record or export the run again.")
-    return unread("not-a-trace", "this is in no known trace format. See docs/formats.md.")
+    return unread("not-a-trace", _UNKNOWN)
 
 
 def _looks_like_a_trace(document: Document) -> bool:

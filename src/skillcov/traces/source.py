@@ -4,6 +4,17 @@ from msgspec import Struct
 
 from skillcov.model.trace import Problem, Trace
 
+WITHIN = "#in="
+"""Between the path of a store and the folder whose runs are wanted."""
+
+
+class NotATrace(Exception):
+    """A reader found that the file only looked like its format."""
+
+
+class MissingExtra(Exception):
+    """A reader needs the extra that this names."""
+
 
 class Source(Struct, frozen=True, kw_only=True):
     """One unit of work: a file with the files that belong to it, or a trial folder."""
@@ -17,6 +28,10 @@ class Source(Struct, frozen=True, kw_only=True):
     """A file's subagent files and continuations, or a trial's records."""
     trial: str = ""
     """The trial folder, when this is one or was named inside one."""
+    layout: str = ""
+    """The format's name, when this is a folder whose parts each hold a piece of one run."""
+    within: str = ""
+    """Of a store that many projects share: only the runs in this folder or below it are wanted."""
     namesake: int = 0
     """How many sources before it have its name and size. It tells apart alike runs that carry no id."""
     data: bytes | None = None

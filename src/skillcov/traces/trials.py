@@ -20,6 +20,9 @@ from skillcov.traces.source import Reading, ReadOptions, Source
 if TYPE_CHECKING:
     from skillcov.traces.reading import Runs
 
+_STDERR_BYTES = 2**20
+"""Start-up refusals come first."""
+
 
 class Facts(Struct, frozen=True, kw_only=True):
     run: Run = Run()
@@ -40,13 +43,15 @@ class Record(Struct):
 def read_trial(source: Source, options: ReadOptions, runs_in: Callable[[Source, ReadOptions], "Runs"]) -> Reading:
     facts, problems = _facts(source.trial)
     steps: dict[str, list[Record]] = {}
-    failures = []
+    failures, warnings = [], []
     for part in source.parts:
         runs = runs_in(part, options)
         step = re.match(r"[\\/]*steps[\\/]([^\\/]+)", part.path.removeprefix(source.trial))
         records = steps.setdefault(step[1] if step else "", [])
         records += [Record(part.path, runs.format, builder) for builder in runs.builders]
         failures += [runs.problem] if runs.problem else []
+        if not runs.builders and re.search(r"stderr|\.(?:err|log)$", storage.name_of(part.path)):
+            warnings.append(storage.peek(part.path, _STDERR_BYTES).decode(errors="replace"))
     chosen = [_fullest(records, facts) for _, records in sorted(steps.items()) if records]
     if not chosen:
         message = "this trial holds no record of its run. Run it again, or remove the folder."
@@ -62,12 +67,18 @@ def read_trial(source: Source, options: ReadOptions, runs_in: Callable[[Source, 
     if len(chosen) < len(steps) - ("" in steps and not steps[""]):
         builder.blind.add("damage")
     _apply(facts, builder)
+    # Harnesses name the skills that they refuse on stderr, which may be in any of the copies.
+    for record in (record for records in steps.values() for record in records):
+        builder.rejected.update(record.builder.rejected)
+    builder.warning("\n".join(warnings))
     problems += [problem for member in family(builder) for problem in member.problems]
     # Another copy of the run was read, so these lose no run.
     problems += [replace(failure, unread=False) for failure in failures]
     folder = storage.name_of(storage.absolute(source.trial))
     place = (facts.name, facts.run.started) if facts.name else (folder, source.namesake, facts.run)
-    if not builder.unique:
+    if storage.is_file(storage.join(source.trial, RUN_FILE)):  # a home-made agent may repeat its ids
+        builder.deeds.append(place)
+    elif not builder.unique:
         builder.context.append(place)
     return Reading((assemble(builder, source.path, chosen[0].format, place),), tuple(problems))
 
@@ -83,7 +94,9 @@ def _fullest(records: list[Record], facts: Facts) -> Record:
         builder = record.builder
         counted = not builder.record_count or builder.record_count >= facts.records
         cut = any(problem.code == "truncated-trace" for problem in builder.problems)
-        if builder.ending == "cut" and builder.open_ended and facts.ending and counted and not cut:
+        if not counted:
+            builder.ending = "cut"
+        elif builder.ending == "cut" and builder.open_ended and facts.ending and not cut:
             builder.ending = facts.ending
     return max(records, key=fullness)
 

@@ -9,13 +9,12 @@ from msgspec import Struct
 
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
+from skillcov.traces.formats import signatures
 from skillcov.traces.source import ReadOptions, Source
 from skillcov.traces.witness import unwitnessed
 
 SAMPLE = 200
 """How many records may come before the first that shows the format."""
-
-_CLAUDE_OPENINGS = ("user", "assistant", "queue-operation", "permission-mode", "mode", "api-request-route")
 
 Record = dict[str, Any]
 Reader = Callable[[Document, Source, ReadOptions], Iterable[Builder]]
@@ -35,59 +34,36 @@ class Format(Struct, frozen=True):
         return read
 
 
-def _claude_session(record: Record) -> bool:
-    kind = record.get("type")
-    if "sessionId" in record and "projectHash" not in record:
-        return "parentUuid" in record or kind in _CLAUDE_OPENINGS
-    return kind == "file-history-snapshot" or (kind == "summary" and "leafUuid" in record)
-
-
-def _claude_stream(record: Record) -> bool:
-    kind = record.get("type")
-    if kind in ("user", "assistant"):
-        return "parent_tool_use_id" in record
-    if kind == "system":
-        return "session_id" in record and ("tools" in record or "hook_name" in record)
-    return kind == "result" and "session_id" in record and "num_turns" in record
-
-
-def _codex_rollout(record: Record) -> bool:
-    return "payload" in record and record.get("type") in ("session_meta", "response_item", "event_msg", "turn_context")
-
-
-def _codex_exec(record: Record) -> bool:
-    return record.get("type") in ("thread.started", "turn.started", "item.started", "item.completed")
-
-
-def _benchflow(record: Record) -> bool:
-    if record.get("type") == "tool_call":
-        return "kind" in record and "title" in record
-    return "text" in record and record.get("type") in ("user_message", "agent_message", "agent_thought")
-
-
-def is_message(record: Record) -> bool:
-    if record.get("role") in ("system", "developer", "user", "assistant", "tool"):
-        return ("content" in record or "tool_calls" in record) and record.get("type") in (None, "message")
-    return "call_id" in record and record.get("type") in ("function_call", "function_call_output", "custom_tool_call")
-
-
-def _messages(record: Record) -> bool:
-    if isinstance(request := record.get("request"), dict) and isinstance(request.get("body"), dict):
-        record = request["body"]
-    listed = (record.get(key) for key in ("messages", "input", "items"))
-    first = next((items[:5] for items in listed if isinstance(items, list) and "eval" not in record), [record])
-    return any(isinstance(item, dict) and is_message(item) for item in first)
-
-
 FORMATS = (
-    Format("claude-code", ".claude", _claude_session),
-    Format("claude-code-stream", ".claude", _claude_stream),
-    Format("codex", ".codex", _codex_rollout),
-    Format("codex-exec", ".codex_exec", _codex_exec),
-    Format("atif", ".atif", lambda record: str(record.get("schema_version")).startswith("ATIF-v")),
-    Format("benchflow-acp", ".benchflow", _benchflow),
-    Format("messages", ".messages", _messages),  # the least particular, so the last
+    Format("claude-code", ".claude", signatures.claude_session),
+    Format("claude-code-stream", ".claude", signatures.claude_stream),
+    Format("codex", ".codex", signatures.codex_rollout),
+    Format("codex-exec", ".codex_exec", signatures.codex_exec),
+    Format("atif", ".atif", signatures.atif),
+    Format("benchflow-acp", ".benchflow", signatures.benchflow),
+    Format("acp", ".raw_acp", signatures.acp),
+    Format("gemini", ".gemini", signatures.gemini_chat),
+    Format("gemini-stream", ".gemini_stream", signatures.gemini_stream),
+    Format("opencode", ".opencode", signatures.opencode_export),
+    Format("opencode-run", ".opencode", signatures.opencode_run),
+    Format("copilot", ".copilot", signatures.copilot),
+    Format("openhands", ".openhands", signatures.openhands),
+    Format("pi", ".pi", signatures.pi),
+    Format("cursor", ".cursor", signatures.cursor_transcript),
+    Format("cursor-stream", ".cursor_stream", signatures.cursor_stream),
+    Format("adk", ".adk", signatures.adk),
+    Format("inspect", ".inspect", signatures.inspect, signatures.inspect_archive),
+    Format("strands-session", ".strands", signatures.strands_session),
+    Format("strands-evals", ".strands_evals", signatures.strands_evals),
+    Format("opentelemetry", ".otel", signatures.opentelemetry),
+    Format("opentelemetry-protobuf", ".otel.protobuf", magic=signatures.otlp_protobuf),
+    Format("sqlite-store", ".stores", magic=signatures.sqlite),
+    Format("messages", ".messages", signatures.messages),  # the least particular, so the last
 )
+
+
+def named(name: str) -> Format:
+    return next(candidate for candidate in FORMATS if candidate.name == name)
 
 
 def recognise(document: Document) -> Format | None:

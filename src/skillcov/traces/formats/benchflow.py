@@ -19,6 +19,7 @@ def read(document: Document, source: Source, options: ReadOptions) -> Iterator[B
             builder.user(node.line, text)
         elif kind in ("agent_message", "agent_thought"):
             builder.assistant(node.line, text, "assistant" if kind == "agent_message" else "thinking")
+            builder.ending = "finished" if kind == "agent_message" and text else builder.ending
         elif kind == "tool_call":
             add_call(builder, node.line, record)
         elif kind == "agent_timeout":

@@ -32,6 +32,8 @@ class Attempts:
     def __init__(self) -> None:
         self.all: list[Attempt] = []
         self._calls: dict[str, Attempt] = {}
+        self._asked: dict[tuple[str, str], Attempt] = {}
+        """By actor and name, the latest call. Some formats record the load before the call's result."""
         self._loaded: dict[str, Attempt] = {}
         self._awaiting: dict[str, list[Attempt]] = {}
         """For each actor, the acknowledged calls whose body may still follow."""
@@ -40,6 +42,7 @@ class Attempts:
 
     def call(self, call_id: str, name: str, event: Event) -> None:
         self._calls[call_id] = attempt = Attempt(name, "tool", event)
+        self._asked[event.actor, _key(name)] = attempt
         self.all.append(attempt)
 
     def answer(self, call_id: str, event: Event) -> Attempt | None:
@@ -60,8 +63,11 @@ class Attempts:
         return attempt
 
     def deliver(self, marked: Marked, event: Event, *, repeated: bool = False) -> None:
-        """A skill given outside a call: the body of an acknowledged call, a repeat, or a load of its own."""
-        attempt = self._take(event.actor, marked.name) or (self._loaded.get(_key(marked.name)) if repeated else None)
+        """A skill given outside a call: the body of a call, a repeat, or a load of its own."""
+        key = _key(marked.name)
+        asked = self._asked.get((event.actor, key))
+        attempt = asked if asked and asked.event.status == "unanswered" and marked.route == "tool" else None
+        attempt = attempt or self._take(event.actor, marked.name) or (self._loaded.get(key) if repeated else None)
         if not attempt:
             self.all.append(attempt := Attempt(marked.name, marked.route, event))
         self._load(attempt, marked)

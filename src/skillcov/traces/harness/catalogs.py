@@ -8,7 +8,11 @@ from skillcov.traces.harness.markers import name_in_path, tag
 _REJECTIONS = (
     r"(?:[Ff]ailed to (?:load|parse) skill|[Ss]kipping (?:invalid )?skill|[Ii]nvalid skill)(?: file)?(?: at| from| in)?"
     r""" ['"]?([^\n'"]{1,300}?)['"]?: ([^\n]+)""",
-    r"path=<([^>\n]+)> \| failed to load skill: ([^\n]+)",
+    r"path=<([^>\n]{1,300})> \| (?:failed to load skill(?: from sandbox)?|skipping skill due to error): ([^\n]+)",
+    r"Skipping invalid skill '([^'\n]{1,300})' in (?:directory|bucket) '[^'\n]{0,300}': ([^\n]+)",
+    r"(?:Skipping|Invalid YAML in|Cannot load SKILL\.md at|Error decoding|Error parsing skill file) "
+    r"([^\n]{1,300}?[\\/]SKILL\.md): ([^\n]+)",
+    r"Skill at ([^\n]{1,300}?[\\/]SKILL\.md) (failed [^\n;]+)",
     r"^\W{0,4}(\S[^\n]{0,300}?[\\/]SKILL\.md): ((?:missing|invalid|failed)[^\n]+)",
 )
 
@@ -45,7 +49,8 @@ def rejections_in(text: str) -> list[Rejection]:
     if "skill" not in text.lower():
         return []
     found = (match for pattern in _REJECTIONS for match in re.findall(pattern, text, re.MULTILINE))
-    return [Rejection(name_in_path(place), reason.strip()) for place, reason in found]
+    rejections = (Rejection(name_in_path(place), reason.strip()) for place, reason in found)
+    return [rejection for rejection in rejections if rejection.name and " " not in rejection.name]
 
 
 def _from_xml(text: str) -> list[Offer]:

@@ -52,8 +52,11 @@ _MESSAGES: tuple[tuple[str, str, Route], ...] = (
         "slash",
     ),
     (r'<skill_content name="(?P<name>[^"\n]+)">\s*+(?:# Skill: [^\n]*+)?', "</skill_content>", "slash"),
+    (r"I'm invoking the skill `(?P<name>[^`\n]+)`\.[^\n]*+(?=\n)", "\n---\n\n**User request:**", "slash"),
     (r"I'm invoking the skill `(?P<name>[^`\n]+)`\.[^\n]*+(?=\n)", "", "slash"),
 )
+_COMMAND_TRAILER = ("\n\n" + BASE_DIRECTORY, "Relative paths in this skill")
+"""OpenCode marks a slash command's body only at its end."""
 _MESSAGE_OPENINGS = ("<skill", "I'm invoking the skill `")
 
 
@@ -134,6 +137,13 @@ def in_message(text: str) -> list[Marked]:
             if (match := re.match(pattern, text)) and closing in text:
                 body, _, request = text[match.end() :].rpartition(closing) if closing else (text[match.end() :], "", "")
                 return [_marked(match, body)._replace(route=route, request=request.strip())]
+    if _COMMAND_TRAILER[0] in text:
+        body, _, rest = text.partition(_COMMAND_TRAILER[0])
+        folder, _, rest = rest.removeprefix("file://").partition("\n")
+        # A quoted tool result or an example holds the same lines, within a wrapping of its own.
+        if rest.startswith(_COMMAND_TRAILER[1]) and "<skill_content" not in body and body.count("```") % 2 == 0:
+            request = rest.partition("\n")[2].strip()
+            return [Marked(name_in_path(folder.strip()), body.strip(), _file_in(folder), "slash", request)]
     if text.startswith("<manually_attached_skills>"):
         attached, _, request = text.rpartition("</manually_attached_skills>")
         parts = re.split(
