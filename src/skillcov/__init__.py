@@ -7,20 +7,40 @@ from skillcov.errors import UsageError
 from skillcov.version import __version__
 
 if TYPE_CHECKING:
-    from skillcov.api import JudgeOptions, Recording, Report, check, check_loads, combine, read_results
+    from skillcov.api import (
+        Gaps,
+        JudgeOptions,
+        Patch,
+        Recording,
+        Report,
+        Task,
+        check,
+        check_loads,
+        combine,
+        gaps,
+        read_results,
+        run,
+        strengthen,
+    )
 
 IMPORTED_AT = time.time()
 
 __all__ = [
+    "Gaps",
     "JudgeOptions",
+    "Patch",
     "Recording",
     "Report",
+    "Task",
     "UsageError",
     "__version__",
     "check",
     "check_loads",
     "combine",
+    "gaps",
     "read_results",
+    "run",
+    "strengthen",
 ]
 
 

@@ -7,6 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from skillcov.analysis import Analysis, Evaluation, GateItem, Rating, Share, Tally
+from skillcov.analysis.baseline import Baseline, baseline
+from skillcov.analysis.repeats import Repeats, repeats
 from skillcov.errors import UsageError
 from skillcov.model.results import FORMAT, Results
 
@@ -40,6 +42,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     evaluation: Evaluation
     skills: tuple[SkillSummary, ...]
     loads: tuple[LoadSummary, ...]
+    repeats: Repeats | None
+    baseline: Baseline | None
 
 
 class _Header(Struct):
@@ -62,6 +66,8 @@ def summary(analysis: Analysis) -> Summary:
             for f in analysis.skills
         ),
         loads=tuple(LoadSummary(f.trace.id, f.skill.name, f.tally.following, f.tally.rating) for f in judged_loads),
+        repeats=None if analysis.results.loads_only else repeats(analysis),
+        baseline=None if analysis.results.loads_only else baseline(analysis),
     )
 
 

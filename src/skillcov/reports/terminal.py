@@ -7,6 +7,7 @@ import click
 
 from skillcov.analysis import Analysis, SkillFigures
 from skillcov.analysis.figures import grouped
+from skillcov.reports import repeats
 from skillcov.reports import terminal_findings as findings
 from skillcov.reports.terminal_text import Screen, counted, one_line
 
@@ -40,6 +41,7 @@ def render(analysis: Analysis, *, full: bool = False, tables: bool = False) -> s
         findings.never_exercised(screen, analysis)
         findings.not_judged(screen, analysis)
         _ratings(screen, analysis)
+        repeats.add_to(screen, analysis)
         _skills(screen, analysis)
         _totals(screen, analysis)
     if tables:
