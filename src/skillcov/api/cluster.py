@@ -12,6 +12,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from skillcov.api.fingerprints import own_code
@@ -55,11 +56,10 @@ def on_cluster(job: Job, batches: Iterator[_Batch], address: str) -> Generator[t
 
 
 def _spread(client: Any, run: str, job: Job, batches: Iterator[_Batch]) -> Iterator[tuple[_Batch, Replies]]:
-    from distributed import wait
-
     # A task rather than scattered data, so that Dask can make it again when the worker that held it is lost.
     setup = client.submit(_set_up, pickle.dumps(job), str(Path.cwd()), own_code(), key=f"skillcov-job-{run}")
-    under_way: dict[Any, _Batch] = {}
+    under_way: dict[str, _Batch] = {}
+    done: SimpleQueue[Any] = SimpleQueue()
     idle = threads = 0
     counted = 0.0
     while True:
@@ -69,12 +69,14 @@ def _spread(client: Any, run: str, job: Job, batches: Iterator[_Batch]) -> Itera
         if idle * _POLL_SECONDS > WAIT_SECONDS:
             raise UsageError(f"the cluster has had no worker for {WAIT_SECONDS} seconds", remedy="Start one.")
         for batch in islice(batches, max(0, 4 * max(threads, 1) - len(under_way))):
-            under_way[client.submit(_examine, run, setup, pickle.dumps(batch), pure=False)] = batch
+            future = client.submit(_examine, run, setup, pickle.dumps(batch), pure=False)
+            under_way[future.key] = batch
+            future.add_done_callback(done.put)
         if not under_way:
             return
-        with suppress(TimeoutError):
-            for future in wait(list(under_way), _POLL_SECONDS, "FIRST_COMPLETED").done:  # type: ignore[no-untyped-call]
-                yield under_way.pop(future), future.result()
+        with suppress(Empty):
+            future = done.get(timeout=_POLL_SECONDS)
+            yield under_way.pop(future.key), future.result()
 
 
 def _set_up(job: bytes, folder: str, code: bytes) -> tuple[bytes, str, bytes]:

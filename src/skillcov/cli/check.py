@@ -38,6 +38,8 @@ class WithSettings(click.Command):
 def take_judge(options: dict[str, Any]) -> JudgeOptions:
     """Takes the values of `judge_options` out of a command's options."""
     given = {name: options.pop(name) for name in JudgeOptions.__struct_fields__}
+    if "reuse" in options:  # `--cache`, whose own name the judge's option held
+        options["cache"] = options.pop("reuse")
     return JudgeOptions(**{name: value for name, value in given.items() if value is not None})
 
 

@@ -75,7 +75,7 @@ trace_options = together(
     ),
     click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. By default one for each core."),
     click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster."),
-    click.option("--cache/--no-cache", default=True, help="Reuse the results for files that have not changed."),
+    click.option("--cache/--no-cache", "reuse", default=True, help="Reuse the results of unchanged files."),
 )
 
 gate_options = together(

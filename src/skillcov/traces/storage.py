@@ -92,7 +92,12 @@ def entry(path: str) -> Entry:
 def names(folder: str) -> list[str]:
     if not is_url(folder):
         return sorted(os.listdir(folder or "."))
-    listing = remote.listing(folder)
+    try:
+        listing = remote.listing(folder)
+    except FileNotFoundError:
+        if folder not in _listed.get({}):
+            raise
+        return []  # object stores take an empty folder for a missing one
     _listed.get({}).update((join(folder, name), facts) for name, facts in listing.items())
     return sorted(listing)
 
