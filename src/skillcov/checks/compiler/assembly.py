@@ -43,5 +43,5 @@ def _rules(condition: Condition, demand: Demand) -> Iterator[tuple[str, Data | N
     if demand.done and (settled or arose or not condition.incidental):
         test = demand.done if settled else all_of([demand.done, arose])
         yield demand.mechanism, test, "followed", demand.done_reason
-    if demand.lack and (condition.always or arose):
+    if demand.lack and (condition.binding or arose):
         yield demand.mechanism + " lack", all_of([arose, demand.lack]), "violated", ""

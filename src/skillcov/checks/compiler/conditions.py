@@ -1,43 +1,112 @@
 """What a constraint's `when` says about the runs that it binds."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from skillcov.checks.compiler.background import background_of
+from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
-from skillcov.checks.compiler.plans import Condition, Data, one_or_list
-from skillcov.checks.compiler.statement import Statement, spans_in, without_spans
-from skillcov.checks.compiler.toolbox import globs_for, languages_in
+from skillcov.checks.compiler.plans import Condition, Data, any_of, one_or_list
+from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
+from skillcov.checks.compiler.toolbox import FILE_ENDINGS, globs_for, languages_in
+from skillcov.checks.compiler.topics import telling_words
+from skillcov.checks.compiler.work import CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
 
-
-class _Work(NamedTuple):
-    about: str
-    """A condition with these words needs `test` to hold."""
-    exactly: str
-    """A condition that is only this arose when `test` holds."""
-    test: Data
-
-
-_WORK = (
-    _Work(
-        r"\bcommitting\b|\bcommit (?:message|header|type)|\b(?:a|the) commit\b",
-        r"(?:committing|(?:writing|preparing|creating|making) a commit(?: message)?)",
-        {"run": "git commit"},
-    ),
+_LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
+_WRITING = r"(?:(?:writ|edit|creat|modify|chang|updat|review|refactor)ing(?:,? or |, | and )?)+"
+_ROUTINE = re.compile(
+    r"(?:(?:start|beginn|enter|finish|complet|deliver|return|report|work|mak|end|conclud)ing|make|finish|a|an|the|any|each"
+    r"|this|of|on|through|new|next|complex|major|final|finished|task|work|session|phase|step|stage|decision|discovery"
+    r"|result|answer|report|summary|has|been|is|made|done|complete|completed|skill|using|loaded|invoked| )+"
+)
+_NAMED_STAGE = re.compile(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)")
+_NEGATED = re.compile(r"\b(?:no|not|never|without|unless|neither|lacks?|missing|absent|un(?:avail|known|set)\w*)\b|n't")
+_NEEDED = re.compile(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) ")
+_INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
+_ASIDE = re.compile(
+    r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
+    r"mode\b|case|pattern|usage|common|fallback|error|quick|method|approach|path\b|see also"
 )
 
 
 def condition_of(statement: Statement) -> Condition:
-    when = without_spans(statement.when).lower().strip(" .,:")
+    when = _LEAD.sub("", without_spans(statement.when).lower().strip(" .,:"))
+    needs = list(_language_needs(statement, when))
+    if not when or when in ("always", "at all times"):
+        return Condition(always=True, binding=_binds_every_run(statement), needs=tuple(needs))
+    routine = _ROUTINE.fullmatch(when) or _NAMED_STAGE.fullmatch(when)
+    if routine and not statement.when.startswith("dealing with"):
+        return Condition(always=True, binding=True, needs=tuple(needs))
+    arose = _exact(statement, when)
+    # One branch of "A or B" is not needed, nor is what the condition denies.
+    certain = not _NEGATED.search(when) and " or " not in re.sub(_WRITING, "", when)
+    works = [work for work in WORK if certain and re.search(work.about, when)]
+    needs += [test for work in works if (test := any_of([work.test, work.signs]))]
+    if arose and not needs:
+        needs.append(arose)
+    return Condition(
+        arose=arose,
+        needs=tuple(needs),
+        words=() if arose else telling_words(statement),
+        incidental=not (re.match(r"\w+ing\b", when) or _NEEDED.search(when) or statement.when.startswith("dealing with")),
+    )
+
+
+def work_named(words: str) -> Data | None:
+    """The test for a phrase such as "committing", if it is one kind of work and nothing more."""
+    return next((work.test for work in WORK if re.fullmatch(work.exactly, words)), None)
+
+
+def _exact(statement: Statement, when: str) -> Data | None:
     background = background_of(statement.skill)
-    if not when:
-        return Condition(always=True)
     spans = spans_in(statement.when)
-    if re.fullmatch(r"(?:running|using|about to run) `", when) and kind_of(spans[0], background) == "command":
-        test = {"run": one_or_list(commands_in(spans[0].text))}
-        return Condition(arose=test, needs=(test,))
-    needs = [work.test for work in _WORK if re.search(work.about, when)]
-    arose = next((work.test for work in _WORK if re.fullmatch(work.exactly, when)), None)
-    if background.language:
-        needs.append({"write": globs_for(background.language)})
-    return Condition(arose=arose, needs=tuple(needs), incidental=not re.match(r"\w+ing\b", when))
+    kinds = {kind_of(span, background) for span in spans}
+    if re.fullmatch(r"(?:run(?:ning|s)?|using|calling|invoking|executing) `(?: or `)?", when):
+        if kinds == {"command"}:
+            return {"run": one_or_list(command for span in spans for command in commands_in(span.text))}
+        if kinds <= {"call", "name"}:
+            return {"call": one_or_list("." + span.text.partition("(")[0].rpartition(".")[2] for span in spans)}
+    files = r"(?:an? |the |any )?`(?: or `)?(?: files?)?"
+    edited = rf"{_WRITING} {files}|{files} (?:is|are|has been|have been) (?:edited|changed|modified|written|created)"
+    if re.fullmatch(edited, when) and kinds == {"path"}:
+        return {"write": one_or_list(_as_glob(span.text) for span in spans)}
+    languages = languages_in(statement.when)
+    if len(languages) == 1 and re.fullmatch(rf"{_WRITING} (?:an? |any )?\S+(?: (?:code|files?|source|scripts?))*", when):
+        return {"text": globs_for(languages[0])}
+    return work_named(when)
+
+
+def _as_glob(path: str) -> str:
+    return f"*{path}" if path[0] == "." and path[1:] in FILE_ENDINGS - {"env"} else path
+
+
+def _language_needs(statement: Statement, when: str) -> Iterator[Data]:
+    language = background_of(statement.skill).language
+    named = languages_in(statement.when)
+    if not language and len(named) == 1 and re.match(_WRITING, when) and named[0] not in ("Markdown", "SQL", "Bash"):
+        language = named[0]
+    if not language or re.search(r"\b(?:review|read|commit|runn)ing\b", when):
+        return
+    globs = globs_for(language)
+    yield {"any": [{"write": globs}, {"use": "*", "in": globs}]} if language == "Python" else {"write": globs}
+    if _NEGATED.search(when):
+        return
+    if WRITING_TESTS.search(when):
+        yield {"write": TEST_FILES}
+    patterns = [found for about, found in (MARKUP if language == "Markdown" else CONSTRUCTS) if re.search(about, when)]
+    if " or " in when:
+        patterns = ["|".join(f"(?:{pattern})" for pattern in patterns)] * bool(patterns)
+    for pattern in patterns:
+        yield {"text": globs, "matching": pattern} | ({} if language == "Markdown" else {"part": "code"})
+
+
+def _binds_every_run(statement: Statement) -> bool:
+    """With no condition, only an insistent sentence or a step of the main procedure is owed by each run."""
+    constraint = statement.constraint
+    if constraint.reviewed or not constraint.spans:
+        return True
+    lines = lines_of(document_of(constraint, statement.skill))
+    line = lines[min(constraint.spans[0][0], len(lines)) - 1]
+    if constraint.file or line.fence is not None or any(_ASIDE.search(heading) for heading in line.headings[1:]):
+        return False
+    step = re.match(r"\d+[.)] ", line.text) is not None and len(line.headings) <= 2
+    return (step or _INSISTENT.search(line.text) is not None) and not re.search(r"(?i)\b(?:if|when|optional)", line.text)

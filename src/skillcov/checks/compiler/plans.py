@@ -29,6 +29,8 @@ class Demand(Struct, frozen=True, kw_only=True):
 
 class Condition(Struct, frozen=True, kw_only=True):
     always: bool = False
+    binding: bool = False
+    """Every run owes the behaviour, so leaving it out is a violation."""
     arose: Data | None = None
     """Holds when, and only when, the condition arose."""
     needs: tuple[Data, ...] = ()

@@ -1,0 +1,154 @@
+"""Turning the spans of a constraint into tests."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from skillcov.checks.commands import command_pattern
+from skillcov.checks.compiler.background import SHELLS, Background, background_of, lines_of
+from skillcov.checks.compiler.names import commands_in, kind_of
+from skillcov.checks.compiler.plans import Data, all_of, any_of, one_or_list
+from skillcov.checks.compiler.snippets import call_test, snippet_test
+from skillcov.checks.compiler.statement import Span, Statement, document_of, spans_in
+from skillcov.checks.compiler.toolbox import AGENT_TOOLS, EVERYDAY_PROGRAMS, globs_for
+
+_READING = r"read|re-read|consult|see|refer to|follow|load|open|review|study"
+_WRITING = r"writ|creat|sav|record|log|updat|append|add|stor|put|keep|mark|output|generat|produc|document|note|edit|export"
+_FILE_VERB = re.compile(rf"\b(?:({_READING})|(?:{_WRITING})e?)\b", re.I)
+_WRITTEN_TO = re.compile(rf"(?:\b(?:{_WRITING})e?|\b(?:to|in|into|as|under|at|named|called|and))(?: an?| the)?(?: new| file)? $|^, $", re.I)
+_DATA_FILES = ["*.json", "*.jsonl", "*.yaml", "*.yml", "*.toml", "*.csv", "*.xml", "*.cfg", "*.ini", "*.nml"]
+
+
+class Term(NamedTuple):
+    span: Span
+    kind: Literal["command", "file", "code", "value", "tool"]
+    test: Data
+    """It was done as written."""
+    loose: Data
+    """It was done in some way."""
+    optional: bool = False
+
+
+def terms_of(spans: Sequence[Span], statement: Statement) -> list[Term]:
+    background = background_of(statement.skill)
+    kinds = [kind_of(span, background) for span in spans]
+    flags = [span for span, kind in zip(spans, kinds, strict=True) if kind == "flag"]
+    commands = [span for span, kind in zip(spans, kinds, strict=True) if kind == "command"]
+    terms = list(_command_terms(commands, flags, statement))
+    for span, kind in zip(spans, kinds, strict=True):
+        if kind == "tool":
+            test = {"tool": one_or_list(AGENT_TOOLS.get(span.text, [span.text]))}
+            terms.append(Term(span, "tool", test, test))
+        elif kind == "path" and (file := _file_term(span, statement)):
+            terms.append(file)
+        elif kind == "value":
+            terms.append(Term(span, "value", _value(span.text), _value(span.text)))
+        elif not commands and not flags and (code := _code_term(span, kind, background)):
+            terms.append(code)
+    return [term._replace(optional=_in_brackets(term.span, statement)) for term in terms]
+
+
+def _value(text: str) -> Data:
+    """`EPSG:3857` is also written `epsg=3857`."""
+    return {"value": text.rpartition(":")[2]}
+
+
+def _in_brackets(span: Span, statement: Statement) -> bool:
+    lead = "".join(earlier.before for earlier in statement.spans[: statement.spans.index(span) + 1])
+    return lead.count("(") > lead.count(")")
+
+
+def _command_terms(commands: list[Span], flags: list[Span], statement: Statement) -> Iterator[Term]:
+    wanted = [flag.text for flag in flags if not _in_brackets(flag, statement)]
+    choices = wanted if any(re.search(r"\bor\b|/", flag.before) for flag in flags[1:]) else [" ".join(wanted)]
+    if not commands and wanted:
+        program = _program_taking(wanted[0].split()[0].partition("=")[0], statement)
+        if program != "*" or wanted[0].startswith("--"):
+            runs = {"run": one_or_list(f"{program} {generalised(choice)}" for choice in choices)}
+            yield Term(flags[0], "command", runs, runs)
+    for span in commands:
+        parts = [generalised(part) for part in commands_in(span.text)]
+        if all(part in EVERYDAY_PROGRAMS for part in parts) and span.stance == "for":
+            continue
+        with_flags = [[f"{part} {choice}".strip() for choice in choices] for part in parts]
+        exact = with_flags if span is commands[-1] and len(parts) == 1 else [[part] for part in parts]
+        test = all_of({"run": one_or_list(options)} for options in exact)
+        if test:
+            yield Term(span, "command", test, {"run": one_or_list(map(stem, parts))})
+
+
+def generalised(command: str) -> str:
+    """Without the arguments that only illustrate: sample files, quoted text, numbers, addresses and capitals."""
+    head, _, rest = command.partition(" ")
+    keeps_script = re.match(r"(?:run |-m )?(?:python3? )?\S+\.(?:py|sh|js|mjs|ts|rb)\b", rest)
+    cut = keeps_script.end() if keeps_script else 0
+    sample = r"""(?<=[ =])(?:"[^"]*"|'[^']*'|(?![-<{$])\S*[./@]\w\S*|\d\S*|[A-Z][A-Z_]+(?<!HEAD)(?= |$)|\[[^\]]*\]\S*)"""
+    return f"{head} {rest[:cut]}{re.sub(sample, '*', ' ' * (not cut) + rest[cut:])}".replace("  ", " ").strip()
+
+
+def stem(command: str) -> str:
+    """The program and its subcommands."""
+    pattern = command_pattern(command)
+    return " ".join((pattern.name, *pattern.subcommands[:2]))
+
+
+def _program_taking(flag: str, statement: Statement) -> str:
+    """The one command that the condition names, or to which the skill's examples give `flag`."""
+    background = background_of(statement.skill)
+    others = (*spans_in(statement.when), *statement.spans)
+    named = [span.text for span in others if kind_of(span, background) == "command"]
+    lines = lines_of(document_of(statement.constraint, statement.skill))
+    shown = [line.text.strip() for line in lines if line.fence in SHELLS and flag in line.text.split()]
+    found = {stem(c) for text in named or shown if not text.startswith(("-", "#")) for c in commands_in(text)[:1]}
+    programs = {command.split()[0] for command in found}
+    return found.pop() if len(found) == 1 else programs.pop() if len(programs) == 1 else "*"
+
+
+def _file_term(span: Span, statement: Statement) -> Term | None:
+    lead = "`".join(earlier.before for earlier in statement.spans[: statement.spans.index(span) + 1])
+    verbs = list(_FILE_VERB.finditer(lead))
+    if not verbs or re.match(r"\.\w+$", span.text) and span.text != ".env":
+        return None
+    path = re.sub(r"^(?:\$?\{[^}]*\}|\$\w+|<[^>]*>)/|YYYY\S*?DD|\bN+\b", lambda m: "" if m[0][-1] == "/" else "*", span.text)
+    name = path if path.endswith("/") else path.rpartition("/")[2]
+    if verbs[-1][1]:
+        return Term(span, "file", {"read": path}, {"read": name})
+    if _WRITTEN_TO.search(span.before):
+        return Term(span, "file", {"write": path}, {"write": name})
+    return None
+
+
+def _code_term(span: Span, kind: str, background: Background) -> Term | None:
+    within = {"in": globs_for(background.language)} if background.language else {}
+    text = span.text
+    if background.language == "Markdown":
+        return None
+    if kind == "call":
+        test, loose = call_test(text, background)
+    elif kind == "name" or (kind == "word" and (background.language or text[0].isupper() or len(text) > 5)):
+        test = loose = _name_test(text, background)
+    elif kind == "snippet" and (found := snippet_test(text, background)):
+        test, loose = found
+    else:
+        return None
+    return Term(span, "code", _within(test, within), _within(loose, within))
+
+
+def _name_test(text: str, background: Background) -> Data:
+    owner, dot, last = text.rpartition(".")
+    if background.language or text[0] == "@":
+        return {"use": text}
+    if text in background.imported.values() or text in background.imported:
+        return {"any": [{"use": last}, {"imports": background.imported.get(text, text)}]}
+    if dot:
+        return {"use": last if owner in background.imported or "_" in last else f".{last}"}
+    # A bare name may be a key of the data that the agent wrote.
+    keyed = {"text": _DATA_FILES, "matching": rf"\b{re.escape(text)}\b"}
+    return any_of([{"use": [text, f'"{text}"']}, keyed]) or {}
+
+
+def _within(test: Data, within: Data) -> Data:
+    for key in ("any", "all"):
+        if key in test:
+            return {key: [_within(part, within) for part in test[key]]}
+    return test if "text" in test else test | within
