@@ -46,6 +46,13 @@ class YamlDocument:
             lines[place:place] = comments
         return "\n".join(lines) + "\n"
 
+    def put_on_top(self, key: str, value: str) -> None:
+        """A new key goes first, where it parts no comment from what the comment is about."""
+        if key in self._top:
+            self._top[key] = value
+        else:
+            self._top.insert(0, key, value)
+
     def append(self) -> None:
         if not self._items:
             self._items.fa.set_block_style()

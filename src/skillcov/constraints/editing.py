@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
-from skillcov.constraints.entries import Entry, parse_entries
+from skillcov.constraints.entries import Entry, Listing, as_written, parse_listing, safe
 from skillcov.constraints.grounding import Grounding
-from skillcov.constraints.ids import fingerprint, with_ids
-from skillcov.constraints.reviewed import new_path, reviewed_path
+from skillcov.constraints.ids import beside, fingerprint, version_of
+from skillcov.constraints.reviewed import gained_rules, new_path, reviewed_path
 from skillcov.constraints.schema import ENTRY_KEYS, FORMAT
 from skillcov.errors import UsageError
 from skillcov.files import read_text, write_atomically
-from skillcov.masking import mask, masked, printable
+from skillcov.masking import masked, printable
 from skillcov.model.skill import Constraint, ConstraintSet, Kind, Skill
 
 if TYPE_CHECKING:
@@ -36,28 +36,35 @@ class ReviewedFile:
         self.path = path
         self.grounding = Grounding(skill, path)
         self._saved = read_text(path) if path.exists() else None
-        new = f"{_HEADER}skill: {json.dumps(printable(skill.name), ensure_ascii=False)}\nconstraints: []\n"
+        name = json.dumps(printable(skill.name), ensure_ascii=False)
+        new = f"{_HEADER}skill: {name}\nextracted_from: {version_of(skill)}\nconstraints: []\n"
         self._text: str | None = new if self._saved is None else self._saved
-        self._entries: list[Entry] | None = None
+        self._parsed: Listing | None = None
         self._numbers = {entry.constraint.id: number for number, entry in enumerate(self.entries)}
 
     @classmethod
     def open(cls, skill: Skill, folders: Sequence[Path] = ()) -> Self:
-        """The file that `constraints_for` would read. If there is none, a new one with the extracted constraints."""
+        """The file that `constraints_for` would read, or a new one, with an entry for each constraint it gives."""
         from skillcov.constraints.extraction import extract_constraints
 
         path = reviewed_path(skill, folders)
         file = cls(skill, path or new_path(skill, folders))
         if not file.path.exists():
             file.add(extract_constraints(skill), extracted=True)
+        else:
+            file.add(gained_rules(skill, file._listing, file.grounding), extracted=True)
         return file
 
     @property
     def entries(self) -> list[Entry]:
         """Dropped ones too, with their spans as written."""
-        if self._entries is None:
-            self._entries = parse_entries(self.text, self.path, self.skill)
-        return self._entries
+        return self._listing.entries
+
+    @property
+    def _listing(self) -> Listing:
+        if self._parsed is None:
+            self._parsed = parse_listing(self.text, self.path, self.skill)
+        return self._parsed
 
     @property
     def constraints(self) -> ConstraintSet:
@@ -101,8 +108,7 @@ class ReviewedFile:
 
     def add(self, constraints: Sequence[Constraint], *, extracted: bool = False) -> tuple[str, ...]:
         """Appends, and returns the ids. One that is taken is replaced."""
-        free = [replace(new, id="") if new.id in self._numbers else new for new in constraints]
-        named = with_ids(free, self._numbers)
+        named = beside(self._numbers, constraints)
         for new in named:
             self._document.append()
             self._numbers[new.id] = len(self._numbers)
@@ -114,7 +120,7 @@ class ReviewedFile:
         number = self._number(id)
         self._document.remove(number)
         self._numbers = {name: other - (other > number) for name, other in self._numbers.items() if name != id}
-        self._text = self._entries = None
+        self._text = self._parsed = None
 
     def set(self, id: str, /, **values: Any) -> None:
         """Sets keys of one entry. An empty value removes its key."""
@@ -126,9 +132,15 @@ class ReviewedFile:
             self._document.put(number, "id", id)
         for key, value in values.items():
             if value and key in ("when", "shall", "quote", "dropped", "check"):
-                value = _safe(value) if isinstance(value, str) else masked(value)
+                value = safe(value) if isinstance(value, str) else masked(value)
             self._document.put(number, key, value)
-        self._text = self._entries = None
+        self._text = self._parsed = None
+
+    def record_version(self) -> None:
+        """Notes that every rule of the skill, as it is now, has an entry."""
+        if self._listing.extracted_from != (version := version_of(self.skill)):
+            self._document.put_on_top("extracted_from", version)
+            self._text = self._parsed = None
 
     def save(self) -> None:
         if not self.changed:
@@ -157,13 +169,3 @@ class ReviewedFile:
         except (YAMLError, ValueError) as error:
             message = f"cannot be rewritten: {getattr(error, 'problem', error)}"
             raise UsageError(message, file=self.path, remedy="Keep to one YAML document with no tags.") from None
-
-
-def as_written(constraint: Constraint) -> Constraint:
-    """The constraint as it reads once it is in a file."""
-    when, shall, quote = map(_safe, (constraint.when, constraint.shall, constraint.quote))
-    return replace(constraint, when=when, shall=shall, quote=quote)
-
-
-def _safe(text: str) -> str:
-    return printable(mask(text)).strip()

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from skillcov.constraints.ids import with_ids
 from skillcov.constraints.schema import ENTRY_KEYS, FILE_KEYS, FORMAT, KINDS
 from skillcov.errors import UsageError
+from skillcov.masking import mask, printable
 from skillcov.model.skill import Constraint, Kind, Skill, Span
 from skillcov.skills import plain_name
 from skillcov.skills.yaml_data import InvalidYaml, Place, parse_yaml
@@ -29,8 +30,24 @@ class Entry(Struct, frozen=True, kw_only=True):
     """The fingerprint of the wording that extraction gave it."""
 
 
-def parse_entries(text: str, path: Path, skill: Skill) -> list[Entry]:
-    return _Parser(text, path).entries(skill)
+class Listing(Struct, frozen=True):
+    entries: list[Entry]
+    extracted_from: str
+    """The version of the skill whose rules were all listed. Empty in a file that was written by hand."""
+
+
+def parse_listing(text: str, path: Path, skill: Skill) -> Listing:
+    return _Parser(text, path).listing(skill)
+
+
+def as_written(constraint: Constraint) -> Constraint:
+    """The constraint as it reads once it is in a file."""
+    when, shall, quote = map(safe, (constraint.when, constraint.shall, constraint.quote))
+    return replace(constraint, when=when, shall=shall, quote=quote)
+
+
+def safe(text: str) -> str:
+    return printable(mask(text)).strip()
 
 
 def names_of(skill: Skill) -> list[str]:
@@ -46,7 +63,7 @@ class _Parser:
             remedy = "Indent with spaces, and put text in quotes if it holds `: ` or starts with a mark such as `."
             raise UsageError(str(error), file=path, line=error.line, remedy=remedy) from None
 
-    def entries(self, skill: Skill) -> list[Entry]:
+    def listing(self, skill: Skill) -> Listing:
         top = self._data.value
         if not isinstance(top, dict):
             self._fail((), "the file is empty" if top is None else "this is not a constraints file", _SHAPE)
@@ -67,7 +84,8 @@ class _Parser:
                 self._fail(place, f"the id `{name}` is already used on line {lines[name]}", "Rename one of them.")
             lines[name] = self._data.line_of(place)
         named = with_ids([entry.constraint for entry in entries])
-        return [replace(entry, constraint=constraint) for entry, constraint in zip(entries, named, strict=True)]
+        entries = [replace(entry, constraint=constraint) for entry, constraint in zip(entries, named, strict=True)]
+        return Listing(entries, self._text(top, (), "extracted_from"))
 
     def _entry(self, item: Any, place: Place) -> Entry:
         if not isinstance(item, dict):

@@ -4,11 +4,12 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
+from hashlib import sha256
 
 from msgspec.structs import replace
 
 from skillcov.masking import mask
-from skillcov.model.skill import Constraint
+from skillcov.model.skill import Constraint, Skill
 
 _FILLER = frozenset(
     {"a", "an", "the", "to", "of", "for", "in", "on", "at", "by", "with", "and", "or", "as", "is", "are", "be"}
@@ -21,6 +22,17 @@ def fingerprint(constraint: Constraint) -> str:
     """Changes when the wording does. It starts with a letter so that YAML never reads it as a number."""
     wording = "\0".join((constraint.file, constraint.kind, constraint.when, constraint.shall))
     return f"x{zlib.crc32(wording.encode(errors='replace')):08x}"
+
+
+def version_of(skill: Skill) -> str:
+    """Changes when any text does that rules are extracted from."""
+    texts = (skill.text, *(part for document in skill.references for part in (document.file, document.text)))
+    return "x" + sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
+
+
+def beside(taken: Collection[str], constraints: Sequence[Constraint]) -> tuple[Constraint, ...]:
+    """`constraints`, with ids that are not taken."""
+    return with_ids([replace(new, id="") if new.id in taken else new for new in constraints], taken)
 
 
 def with_ids(constraints: Sequence[Constraint], taken: Collection[str] = ()) -> tuple[Constraint, ...]:

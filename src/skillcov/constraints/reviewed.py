@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from skillcov.constraints.entries import names_of, parse_entries
+from msgspec.structs import replace
+
+from skillcov.constraints.entries import Listing, names_of, parse_listing
 from skillcov.constraints.grounding import Grounding
+from skillcov.constraints.ids import beside, version_of
 from skillcov.errors import UsageError
 from skillcov.files import read_text
-from skillcov.model.skill import ConstraintSet, Skill
+from skillcov.model.skill import Constraint, ConstraintSet, Skill
 from skillcov.skills import plain_name
 from skillcov.skills.discovery import REVIEWED_FILE
 
@@ -17,10 +20,22 @@ _SUFFIXES = (".yaml", ".yml")
 def constraints_for(skill: Skill, folders: Sequence[Path] = ()) -> ConstraintSet:
     """From `<skill>.yaml` in `folders`, else from the skill's `evals/constraints.yaml`, else extracted."""
     if path := reviewed_path(skill, folders):
-        return Grounding(skill, path).constraint_set(parse_entries(read_text(path), path, skill))
+        listing, grounding = parse_listing(read_text(path), path, skill), Grounding(skill, path)
+        listed = grounding.constraint_set(listing.entries)
+        return replace(listed, constraints=listed.constraints + gained_rules(skill, listing, grounding))
     from skillcov.constraints.extraction import extract_constraints
 
     return ConstraintSet(constraints=extract_constraints(skill))
+
+
+def gained_rules(skill: Skill, listing: Listing, grounding: Grounding) -> tuple[Constraint, ...]:
+    """What `skillcov extract` would add, if the skill has changed since it wrote the file."""
+    if listing.extracted_from in ("", version_of(skill)):
+        return ()
+    from skillcov.constraints.matching import match
+
+    _, unlisted = match(skill, listing.entries, grounding)
+    return beside({entry.constraint.id for entry in listing.entries}, unlisted)
 
 
 def reviewed_path(skill: Skill, folders: Sequence[Path] = ()) -> Path | None:

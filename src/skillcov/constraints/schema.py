@@ -28,6 +28,10 @@ ENTRY_KEYS: dict[str, dict[str, Any]] = {
 FILE_KEYS: dict[str, dict[str, Any]] = {
     "format": {"const": FORMAT},
     "skill": {"type": "string", "description": "The name of the skill."},
+    "extracted_from": {
+        "type": "string",
+        "description": "Written by `skillcov extract`. Once the skill differs, rules that have no entry count too.",
+    },
     "constraints": {
         "type": "array",
         "items": {"type": "object", "required": ["shall"], "additionalProperties": False, "properties": ENTRY_KEYS},
