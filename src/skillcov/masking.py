@@ -1,7 +1,7 @@
 """Making text from traces and skills safe to store, show or send."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 from msgspec import Struct, structs
@@ -29,6 +29,7 @@ _SECRETS = (
     rf"(?i:{_NAME})(?:: | = )({_START}(?:{_VALUE}{{6,}}[0-9]{_VALUE}*|{_VALUE}*[0-9]{_VALUE}{{6,}})[(\[]?)",
 )
 _TOO_SHORT = 7  # for any of the patterns
+_SHORT = 100  # names and reasons, which come up again and again
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
@@ -41,7 +42,13 @@ def _secret_pattern() -> Any:
 
 def mask(text: str) -> str:
     """`text` with keys, tokens and passwords replaced. The number of lines stays, so that spans still hold."""
+    return _mask_short(text) if len(text) <= _SHORT else _mask(text)
+
+
+def _mask(text: str) -> str:
     data = text.encode(errors="replace")
+    if not _secret_pattern().search(data):
+        return text if text.isascii() else data.decode()
     parts, done = [], 0
     for match in _secret_pattern().finditer(data):
         start, end = match.span(match.lastindex)
@@ -49,9 +56,10 @@ def mask(text: str) -> str:
             continue
         parts += [data[done:start], MASK.encode(), b"\n" * data.count(b"\n", start, end)]
         done = end
-    if not parts and text.isascii():
-        return text
     return b"".join([*parts, data[done:]]).decode(errors="replace")
+
+
+_mask_short = lru_cache(maxsize=4096)(_mask)
 
 
 def masked(value: _Value) -> _Value:
@@ -59,12 +67,13 @@ def masked(value: _Value) -> _Value:
     result: object = value
     if isinstance(value, str):
         result = mask(value) if len(value) > _TOO_SHORT or not value.isascii() else value
-    elif isinstance(value, tuple | list):
+    elif isinstance(value, (tuple, list)):
         result = type(value)(map(masked, value))
     elif isinstance(value, dict):
         result = {masked(key): masked(item) for key, item in value.items()}
     elif isinstance(value, Struct):
-        result = type(value)(**{name: masked(item) for name, item in structs.asdict(value).items()})
+        fields = structs.asdict(value).items()
+        result = structs.replace(value, **{name: masked(item) for name, item in fields if item})
     return cast("_Value", result)
 
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from skillcov.activity import posix, windows
+from skillcov.activity import posix
 from skillcov.activity.effects import store
 from skillcov.activity.expansion import expand, fields
 from skillcov.activity.ledger import Ledger, Moment
@@ -36,7 +36,12 @@ class Walk:
     def line(self, source: str, scope: Scope, frame: Frame, given: Stream) -> Stream:
         if not self.afford(len(source), frame):
             return [None]
-        parsed = posix.parse(source) if scope.dialect == "posix" else windows.parse(source, scope.dialect)
+        if scope.dialect == "posix":
+            parsed = posix.parse(source)
+        else:
+            from skillcov.activity import windows
+
+            parsed = windows.parse(source, scope.dialect)
         if parsed.doubtful:
             self.ledger.doubt()
             return [*self.script(parsed.script, scope, frame.inner(certain=False), given), None]

@@ -1,6 +1,7 @@
 """Finding a trace's loads: those that the harness marked, and those that only the text shows."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
@@ -29,6 +30,12 @@ class LoadFinder:
         return _Search(trace, self._known).loads()
 
 
+@lru_cache(maxsize=16)
+def _plain_names(names: tuple[str, ...]) -> frozenset[str]:
+    """Most runs of a project are offered the same skills."""
+    return frozenset(map(plain_name, names))
+
+
 class _Search:
     def __init__(self, trace: Trace, known: Known) -> None:
         self.trace = trace
@@ -47,7 +54,7 @@ class _Search:
             if event.kind == "call":
                 if self.matters(event):
                     recorded = "outputs" not in self.trace.blind
-                    output = Output(event, self.requests.of(index), self.known, self.offered(), recorded)
+                    output = Output(event, self.requests.of(index), self.known, self.offered, recorded)
                     self.add(index, output.findings())
             elif event.kind in _PROMPTS:
                 if may_hold_frontmatter(event.text) or self.known.any_opening(event.text):
@@ -67,8 +74,9 @@ class _Search:
             return True
         return may_hold_frontmatter(event.text)
 
-    def offered(self) -> set[str]:
-        return {plain_name(offer.name) for offer in self.trace.catalog or ()}
+    @cached_property
+    def offered(self) -> frozenset[str]:
+        return _plain_names(tuple([offer.name for offer in self.trace.catalog or ()]))
 
     def attempt(self, name: str, status: LoadStatus, route: Route, index: int, reason: str = "") -> Load:
         event = self.trace.events[index]
@@ -102,7 +110,6 @@ class _Search:
         # The message that carries a marked load's body, and any later copy of it, is not another load.
         before = (load for load in self.found if load.event <= index and load.actor == event.actor)
         earlier = {plain_name(load.skill) for load in before if load.status == "loaded"}
-        offered = self.offered()
         examples = page.examples()
         tops = [top for top in page.tops if top not in examples]
         for top in tops:
@@ -110,7 +117,7 @@ class _Search:
         for top in filter(page.body_start, tops):
             name = self.known.name(top.name)
             quoted = event.kind == "user" and page.line_before(top).startswith("```")
-            familiar = self.known.skill(name) or plain_name(name) in offered
+            familiar = self.known.skill(name) or plain_name(name) in self.offered
             if plain_name(name) not in earlier and (
                 familiar or (top.typical and event.kind != "injected" and not quoted)
             ):

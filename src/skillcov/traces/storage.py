@@ -158,7 +158,7 @@ def peek(path: str, size: int = 4096) -> bytes:
             return (
                 _decompressing(head, io.BytesIO(remote.fetch(path, size + _PACKED_HEAD))).read(size) if packed else head
             )
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             head = file.read(size)
             if not head.startswith((_GZIP, _ZSTD)):
                 return head
@@ -191,7 +191,7 @@ def unpack(data: bytes) -> tuple[bytes, bool]:
     return _limited(unpacked.getvalue()), True
 
 
-def _decompressing(head: bytes, file: io.BufferedReader | io.BytesIO) -> io.BufferedIOBase:
+def _decompressing(head: bytes, file: io.FileIO | io.BytesIO) -> io.BufferedIOBase:
     if head.startswith(_GZIP):
         import gzip
 

@@ -54,25 +54,26 @@ class Attachment(Struct, gc=False, rename="camel"):
     prompt: Any = None
 
 
-class Record(Struct, gc=False, rename="camel"):
+class Record(Struct, gc=False, kw_only=True, rename="camel"):
     """Fields that are not named here, such as usage and the second copy of each output, are never decoded."""
 
-    type: str
-    subtype: str | None = None
-    message: Message | str | None = None
-    attachment: Attachment | None = None
-    uuid: str | None = None
+    # In the order of the logs, in which the decoder finds them soonest.
     parent_uuid: str | None = ""
-    session_id: str | None = None
     is_sidechain: bool | None = None
+    message: Message | str | None = None
+    type: str
+    uuid: str | None = None
+    timestamp: Any = None
+    cwd: str | None = None
+    session_id: str | None = None
+    subtype: str | None = None
+    attachment: Attachment | None = None
     agent_id: str | None = None
     is_meta: bool | None = None
     is_synthetic: bool | None = None
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None
     source: str | None = field(default=None, name="sourceToolUseID")
-    cwd: str | None = None
-    timestamp: Any = None
     content: msgspec.Raw = msgspec.Raw(b"null")
     stream_id: str | None = field(default=None, name="session_id")
     parent_call: str | None = field(default=None, name="parent_tool_use_id")
@@ -116,7 +117,7 @@ def _sessions(document: Document, options: ReadOptions, folder: str) -> Iterator
     known = ""
     for line, record in document.records(_DECODER):
         speaks = type(record.message) is Message
-        if speaks != (record.type in ("user", "assistant")) and (record.uuid or not speaks):
+        if speaks is not (record.type in ("user", "assistant")) and (record.uuid or not speaks):
             document.fault("broken-record", line)
         elif record.uuid or record.stream_id or record.message:
             if (name := record.session_id or record.stream_id) and name != known:
@@ -153,11 +154,11 @@ class _Session:
 
     def feed(self, line: int, record: Record) -> None:
         builder, kind, message = self.builder, record.type, record.message
-        if isinstance(message, Message) and (kind == "assistant" or kind == "user"):
-            if record.uuid:
-                if self.seen.get(record.uuid) == message:  # a resumed session repeats its history
+        if type(message) is Message and (kind == "assistant" or kind == "user"):
+            if uuid := record.uuid:
+                if uuid in self.seen and self.seen[uuid] == message:  # a resumed session repeats its history
                     return
-                self.seen[record.uuid] = message
+                self.seen[uuid] = message
             if record.is_sidechain or record.parent_call or self.own != "" or builder.actor:
                 self._set_actor(record)
             if kind == "user":
