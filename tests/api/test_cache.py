@@ -21,6 +21,15 @@ from skillcov.traces.witness import watching
 RECORDINGS = Path(__file__).parent.parent / "recordings"
 
 
+@pytest.fixture(autouse=True, scope="module")
+def settled_code():
+    """An edit to the source while the tests run would switch the cache off."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(skillcov, "IMPORTED_AT", float("inf"))
+        fingerprints.own_code.cache_clear()
+        yield
+
+
 @pytest.fixture
 def examined(monkeypatch):
     """The names of the files that were really read, rather than taken from the cache."""
