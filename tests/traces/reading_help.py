@@ -1,5 +1,6 @@
 import json
 
+from skillcov.loads import LoadFinder
 from skillcov.traces import Reading, ReadOptions, Source, find, read
 
 FULL = ReadOptions()
@@ -44,3 +45,23 @@ def chat(tool, arguments, output, *after):
         *({"role": "user", "content": text} for text in after),
         {"role": "assistant", "content": "Done."},
     ]
+
+
+def found_loads(trace):
+    """Reads of a skill's file too, which no harness marks."""
+    return [(load.skill, load.status, load.route) for load in LoadFinder([]).find(trace)]
+
+
+def calls(trace):
+    return [(event.tool, event.status) for event in trace.events if event.kind == "call"]
+
+
+def said(trace, kind):
+    return [event.text for event in trace.events if event.kind == kind]
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+    return folder

@@ -157,3 +157,9 @@ def test_a_trial_of_our_own(tmp_path, prompt, blind):
     assert len({trace.id for trace in traces}) == 3
     assert (traces[0].run, traces[0].blind) == (Run(agent="codex", case="c", baseline=True), blind)
     assert (traces[0].events[0].kind, traces[0].events[0].text) == ("user", prompt)
+
+
+def test_two_of_our_own_trials_are_two_runs_whatever_ids_they_hold(tmp_path):
+    record = jsonl([{"type": "init", "session_id": "same"}, {"type": "message", "role": "user", "content": "Go."}])
+    files = {f"{name}/{file}": data for name in "ab" for file, data in (("skillcov-run.json", {}), ("out", record))}
+    assert len({trace.id for trace in read_all(put(tmp_path, files)).traces}) == 2

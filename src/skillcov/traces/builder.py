@@ -299,7 +299,7 @@ class Builder:
 
     def _arguments(self, arguments: Any) -> dict[str, Any] | None:
         if type(arguments) is not dict:
-            if arguments is None:
+            if not isinstance(arguments, str | list):
                 self.blind.add("arguments")
                 return None
             parsed = parse(arguments or "{}") if isinstance(arguments, str) else None

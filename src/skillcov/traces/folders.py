@@ -12,6 +12,10 @@ _MEMBERS = {
         r"|snapshots/(?:immutable_history/)?snapshot_[^/]*)\.json$"
     ),
 }
+_OPENINGS = {
+    "openhands": rb'(?s)(?=.*?"(?:timestamp|kind)":).*?"source":\s*"(?:agent|user|environment)"',
+    "strands-session": rb'\W*+(?:message":\s*+\{\s*+"(?:role|content)"|scope":\s*+"agent")',
+}
 _ONLY_FACTS = ("base_state.json", "session.json", "agent.json")
 
 
@@ -30,7 +34,8 @@ def gathered(files: list[Source]) -> tuple[list[Source], list[Source]]:
     sources = []
     for (layout, folder), members in folders.items():
         named = any(member.named for member in members)
-        if (named and len(members) == 1) or all(storage.name_of(member.path) in _ONLY_FACTS for member in members):
+        events = [member.path for member in members if storage.name_of(member.path) not in _ONLY_FACTS]
+        if (named and len(members) == 1) or not any(re.match(_OPENINGS[layout], storage.peek(one)) for one in events):
             others += members
             continue
         inner = {storage.folder_of(member.path) for member in members}

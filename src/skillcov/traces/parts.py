@@ -9,21 +9,24 @@ from skillcov.model.trace import Problem
 from skillcov.traces import storage
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
+from skillcov.traces.harness.catalogs import rejections_in
 from skillcov.traces.jsontext import Node
 from skillcov.traces.shapes import Record, feed
 from skillcov.traces.source import Source
 from skillcov.traces.urls import shown
 
 
-def settle(document: Document, builder: Builder) -> None:
-    """Call this once `document` has been read to its end."""
-    builder.problems += document.problems()
-    for warning in document.stray_warnings:
-        builder.warning(warning)
+def settle(document: Document, *builders: Builder) -> None:
+    """Call this once `document` has been read to its end. In a file of several runs, only the last is cut."""
+    last = builders[-1]
+    last.problems += document.problems()
+    refused = {one.name: one for one in reversed(rejections_in("\n".join(document.stray_warnings)))}
     if document.cut:
-        builder.ending = "cut"
-    if document.damaged or (document.cut and builder.file):
-        builder.blind.add("damage")
+        last.ending = "cut"
+    for builder in builders:
+        builder.rejected = refused | builder.rejected
+        if document.damaged or (document.cut and builder.file):
+            builder.blind.add("damage")
 
 
 def open_part(path: str, builder: Builder) -> Document | None:

@@ -80,11 +80,7 @@ def runs_in(source: Source, options: ReadOptions) -> Runs:
     except OSError as error:
         return Runs(problem=unreadable(source.path, error, source.named))
     except NotATrace:
-        return (
-            unread("not-a-trace", "this holds no runs in a known format. See docs/formats.md.")
-            if source.named
-            else Runs()
-        )
+        return unread("not-a-trace", _UNKNOWN) if source.named else Runs()
     except MissingExtra as error:
         unwitnessed()
         return unread("missing-extra", f"reading this needs an extra. Run `pip install 'skillcov[{error}]'`.")
@@ -92,11 +88,7 @@ def runs_in(source: Source, options: ReadOptions) -> Runs:
         reason = f"{type(error).__name__}: {error}"[:200]
         return unread("broken-trace", f"the file does not follow its format ({reason}). Export the run again.")
     if found and builders:
-        for builder in builders:
-            # In a file of several runs, only the last is cut.
-            ending = builder.ending
-            settle(document, builder)
-            builder.ending = builder.ending if builder is builders[-1] else ending
+        settle(document, *builders)
         return Runs(found.name, tuple(builders))
     if faults := [problem for problem in document.problems() if problem.code != "stray-line"]:
         return Runs(problem=replace(faults[0], code="broken-trace", unread=True, named=source.named))

@@ -74,6 +74,8 @@ class _Conversation:
                 raise Malformed(str(error)) from None
             if "type" not in message or (item.type == "message" and not item.role):
                 raise Malformed("a message has no role")
+            if item.type in ("tool_use", "tool_result"):
+                raise Malformed("a block is outside any message")
             add_item(builder, line, item)
             return
         builder.describe(model=string(message, "model"))

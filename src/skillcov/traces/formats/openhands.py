@@ -1,13 +1,12 @@
 """OpenHands' events: as lines, as a list, or as a conversation's folder with a file for each."""
 
-import re
 from collections.abc import Iterator
 
 from skillcov.model.trace import Ending
 from skillcov.traces import storage
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
-from skillcov.traces.harness.markers import Marked
+from skillcov.traces.harness.markers import Marked, triggered
 from skillcov.traces.harness.results import Flag, settled
 from skillcov.traces.jsontext import Node, mapping, string, text_of
 from skillcov.traces.parts import feed_parts, numbered
@@ -15,9 +14,6 @@ from skillcov.traces.shapes import Malformed, Record, as_name, as_object, feed, 
 from skillcov.traces.source import ReadOptions, Source
 
 _ENDINGS: dict[str, Ending] = {"finished": "finished", "error": "crashed", "stuck": "interrupted"}
-_TRIGGER_HEADING = (
-    r"\A\s*+(?:(?:The following information has|It may or may not be|Skill location: |\(Use this path).*\s*+)*+"
-)
 
 
 def read(document: Document, source: Source, options: ReadOptions) -> Iterator[Builder]:
@@ -27,7 +23,7 @@ def read(document: Document, source: Source, options: ReadOptions) -> Iterator[B
     def add(node: Node, record: Record) -> None:
         if key := next((key for key in ("events", "items", "history") if key in record and "kind" not in record), ""):
             feed(document, add, items(node[key]))
-        elif "workspace" in record and "kind" not in record:  # base_state.json
+        elif "workspace" in record and "source" not in record:  # base_state.json
             builder.describe(cwd=string(record["workspace"], "working_dir"))
             builder.describe(model=string(mapping(record.get("agent")).get("llm"), "model"))
         else:
@@ -80,11 +76,9 @@ def _add_message(builder: Builder, line: int, event: Record) -> None:
     names = event.get("activated_skills") or []
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise Malformed("`activated_skills` is no list of names")
-    sections = text_of(event.get("extended_content")).split("<EXTRA_INFO>")[1:]
-    for name, section in zip(names, sections if len(sections) == len(names) else [""] * len(names), strict=True):
-        body = re.sub(_TRIGGER_HEADING, "", section.rpartition("</EXTRA_INFO>")[0]).strip()
-        location = re.search(r"^Skill location: (.+)", section[:2000], re.MULTILINE)
-        builder.skill(line, Marked(name, body, location[1] if location else "", "mention"))
+    skills = triggered(text_of(event.get("extended_content")))
+    for name, marked in zip(names, skills if len(skills) == len(names) else [Marked()] * len(names), strict=True):
+        builder.skill(line, marked._replace(name=name, route="mention"))
 
 
 def _add_action(builder: Builder, line: int, event: Record) -> None:

@@ -66,6 +66,8 @@ class _Traffic:
 
     def _merge(self, session: str, line: int, update: Record) -> None:
         key = (session, as_name(update, "toolCallId"))
+        if key not in self._calls and update.get("sessionUpdate") == "tool_call_update":
+            self._keep(session, "lost", line, {})
         if key not in self._calls:
             self._keep(session, "call", line, self._calls.setdefault(key, {}))
         self._calls[key].update((name, value) for name, value in update.items() if value)
@@ -79,6 +81,8 @@ def _add_entries(builder: Builder, kind: str, entries: list[Entry]) -> None:
     if kind == "call":
         for _, line, call in entries:
             add_call(builder, line, _named(call))
+    elif kind == "lost":
+        builder.blind.add("damage")
     elif kind == "end":
         endings: dict[str, Ending] = {"end_turn": "finished", "": "crashed"}
         builder.ending = endings.get(string(entries[-1][2], "stopReason"), "interrupted")

@@ -64,6 +64,8 @@ def gemini_chat(record: Record) -> bool:
 def gemini_stream(record: Record) -> bool:
     if record.get("type") == "init":
         return "session_id" in record
+    if record.get("type") == "message":
+        return "timestamp" in record and record.get("role") == "user" and isinstance(record.get("content"), str)
     return record.get("type") in ("tool_use", "tool_result") and "tool_id" in record
 
 

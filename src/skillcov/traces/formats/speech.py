@@ -54,8 +54,8 @@ def parts_of(message: object) -> list[Part]:
     for block in content if isinstance(content, list) else [content or ""]:
         parts += _parts_in("user" if role == "result" else role, block)
     listed = [_call(call) for call in as_objects(record.get("tool_calls")) or mappings([record.get("function_call")])]
-    repeated = {call.id for call in listed}  # LangChain keeps the vendor's blocks beside its own list
-    return [part for part in parts if part.kind != "call" or part.id not in repeated] + listed
+    repeated = {call.tool for call in listed}  # LangChain keeps the vendor's blocks beside its own list
+    return [part for part in parts if part.kind != "call" or part.tool not in repeated] + listed
 
 
 def is_message(record: Record) -> bool:
@@ -77,7 +77,7 @@ def _parts_in(role: Kind, block: object) -> Iterator[Part]:
     if result := _inner_result(block):
         yield _result(result, flagged="content_type" not in block)
     elif key := next((key for key in _CALL_KEYS if block.get(key) is not None), ""):
-        yield _call({"args": {}, **as_object(block[key])})
+        yield _call({**(use := as_object(block[key])), "args": use.get("args") or {}})
     elif kind.endswith(_CALL_TYPES):
         yield (call := _call(block))
         if "result" in block:  # the provider ran it
@@ -103,11 +103,15 @@ def _inner_result(block: Record) -> Record | None:
     return block if string(block, "type", "content_type").endswith(_RESULT_TYPES) else None
 
 
+def _id(record: Record, keys: tuple[str, ...]) -> str:
+    return next((str(record[key]) for key in keys if record.get(key) not in (None, "")), "")
+
+
 def _call(call: Record) -> Part:
     function = mapping(call.get("function") or call.get("custom")) or call
     given = (function[key] for key in ("input", "arguments", "args") if function.get(key) is not None)
     tool = as_name(function, "name", "function")
-    return Part("call", id=string(call, *_IDS), tool=tool, arguments=next(given, None))
+    return Part("call", id=_id(call, _IDS), tool=tool, arguments=next(given, None))
 
 
 def _result(result: Record, flagged: bool = True) -> Part:
@@ -118,7 +122,7 @@ def _result(result: Record, flagged: bool = True) -> Part:
         text, flag = text_of(result.get("content")), "ok" if flagged else "unflagged"
     if result.get("is_error") or result.get("error") or result.get("status") == "error":
         text, flag = text or string(result, "error"), "error"
-    return Part("result", text, string(result, *_IDS), string(result, "name"), flag=flag)
+    return Part("result", text, _id(result, _IDS), string(result, "name"), flag=flag)
 
 
 def _answer(message: Record, content: object) -> Part:
@@ -128,7 +132,7 @@ def _answer(message: Record, content: object) -> Part:
     if error or message.get("is_error") or message.get("isError") or message.get("status") == "error":
         text = string(error, "message") or text
         flag = "denied" if string(error, "type") in ("approval", "parsing") else "error"
-    call_id = string(message, "tool_call_id", "toolCallId")
+    call_id = _id(message, _IDS[:-1])
     return Part("result", text, call_id, string(message, "name", "toolName", "function"), flag=flag)
 
 
@@ -171,8 +175,11 @@ class Chat:
 
     def _answer(self, line: int, part: Part) -> None:
         call_id = part.id
-        if call_id not in self.builder.calls and (waiting := self._open.get(part.tool)):
+        tool = part.tool or next(iter(self._open), "")
+        if call_id not in self.builder.calls and (waiting := self._open.get(tool)):
             call_id = waiting.popleft()
+            if not waiting:
+                del self._open[tool]
         call = self.builder.calls.get(call_id)
         if call and call.status != "unanswered":
             return

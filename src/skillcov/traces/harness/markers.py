@@ -57,6 +57,10 @@ _MESSAGES: tuple[tuple[str, str, Route], ...] = (
 )
 _COMMAND_TRAILER = ("\n\n" + BASE_DIRECTORY, "Relative paths in this skill")
 """OpenCode marks a slash command's body only at its end."""
+_TRIGGER_HEADING = (
+    r"\s*+The following information has been included.*\s*+(?:It may or may not be relevant.*\s*+)?"
+    r"(?:Skill location: (?P<path>.*)\s*+(?:\(Use this path.*)?)?"
+)
 _MESSAGE_OPENINGS = ("<skill", "I'm invoking the skill `")
 
 
@@ -144,6 +148,8 @@ def in_message(text: str) -> list[Marked]:
         if rest.startswith(_COMMAND_TRAILER[1]) and "<skill_content" not in body and body.count("```") % 2 == 0:
             request = rest.partition("\n")[2].strip()
             return [Marked(name_in_path(folder.strip()), body.strip(), _file_in(folder), "slash", request)]
+    if text.startswith("<EXTRA_INFO>"):
+        return [marked for marked in triggered(text) if marked.name]
     if text.startswith("<manually_attached_skills>"):
         attached, _, request = text.rpartition("</manually_attached_skills>")
         parts = re.split(
@@ -152,6 +158,17 @@ def in_message(text: str) -> list[Marked]:
         triples = zip(parts[1::3], parts[3::3], parts[2::3], strict=True)
         return [Marked(name, body.strip(), path, "slash", request.strip()) for name, body, path in triples]
     return []
+
+
+def triggered(text: str) -> list[Marked]:
+    """The skills that OpenHands added to a message for a keyword. Only those that give their location are named."""
+    skills = []
+    for section in text.split("<EXTRA_INFO>")[1:]:
+        heading = re.match(_TRIGGER_HEADING, section)
+        path = heading["path"] or "" if heading else ""
+        body = section[heading.end() if heading else 0 :].rpartition("</EXTRA_INFO>")[0]
+        skills.append(Marked(name_in_path(path).removesuffix(".md"), body.strip(), path, "mention"))
+    return skills
 
 
 def in_system_prompt(text: str) -> list[Marked]:

@@ -39,6 +39,8 @@ def plain_result(value: object) -> tuple[str, Flag]:
     data = plain_message(value)
     if updates := mappings(mapping(data.get("update")).get("messages")):  # a LangGraph command
         return plain_result(updates[-1])
+    if "response" in data and "name" in data and "id" in data:  # Gemini's function response
+        return plain_result(data["response"])
     flag = _flag(data)
     if "tool_call_id" in data or "toolUseId" in data:
         return text_of(data.get("content")), flag

@@ -10,8 +10,8 @@ from skillcov.traces.formats.otel.values import INPUTS, OUTPUTS, ROLE_KEYS, deco
 from skillcov.traces.formats.speech import Part
 from skillcov.traces.harness.results import plain_message, plain_result
 from skillcov.traces.harness.tools import kind_of
-from skillcov.traces.jsontext import mapping, parse, string, text_of
-from skillcov.traces.shapes import Record
+from skillcov.traces.jsontext import mapping, parse, string
+from skillcov.traces.shapes import Record, as_name
 
 Role = Literal["tool", "model", "agent", "chain", ""]
 
@@ -63,6 +63,8 @@ def _unlabelled(span: Span) -> Role:
         if mapping(opening.get("content")).get("role") == "tool":
             return "tool"
         return "model" if opening or any(name.startswith("gen_ai.") for name, _ in span.events) else ""
+    if "gen_ai.tool.name" in span.attributes:
+        return "tool"
     if span.name == "call_llm" or "gcp.vertex.agent.llm_request" in span.attributes:
         return "model"
     return _ROLES.get(span.name.partition(" ")[0], "") if "gen_ai.system" in span.attributes else ""
@@ -70,7 +72,8 @@ def _unlabelled(span: Span) -> Role:
 
 def _read_tool(step: Step, attributes: Record) -> None:
     span = step.span
-    tool = string(attributes, *_TOOL_NAMES) or span.name.removeprefix("execute_tool ")
+    named = first(attributes, _TOOL_NAMES) is not None
+    tool = as_name(attributes, *_TOOL_NAMES) if named else span.name.removeprefix("execute_tool ")
     if tool.startswith("(merged"):  # ADK repeats parallel calls in one more span
         step.role = ""
         return
@@ -110,7 +113,7 @@ def _arguments(tool: str, given: object, told: object) -> object:
         if "input_str" in data:  # OpenLLMetry
             return data.get("inputs") or _arguments(tool, data["input_str"], told)
         return data["kwargs"] if data.keys() >= {"args", "kwargs"} else data
-    if isinstance(data, str) and data.startswith("{"):  # cut by a limit on the length of attributes
+    if not isinstance(data, str) or data.startswith("{"):  # cut by a limit on the length of attributes
         return told
     # LangChain gives a lone argument without its name.
-    return {"path": data} if kind_of(tool) == "read" and isinstance(data, str) else text_of(data)
+    return {"path": data} if kind_of(tool) == "read" else data

@@ -19,6 +19,7 @@ LISTS = (
 UNSEEN = "?"
 """The parent of a span that is known only from its log records."""
 
+_NO_SPANS = frozenset(("resource", "scope", "schemaUrl", "resourceMetrics", "resource_metrics"))
 _REMOTE_PARENT = 0x200
 _SERVER_KINDS = (2, "SERVER", "SPAN_KIND_SERVER", "SpanKind.SERVER")
 
@@ -54,7 +55,7 @@ def spans_in(document: Document, nodes: Iterable[Node] | None = None) -> list[Sp
             add(node["trace"], record["trace"], resource)
         elif "body" in record or "eventName" in record or "observedTimeUnixNano" in record:
             logs.append(_log(node.line, record))
-        elif not (record.keys() <= {"resource", "scope", "schemaUrl"} or "resourceMetrics" in record):
+        elif not record.keys() <= _NO_SPANS:
             span = _span(node.line, record, resource)
             spans[span.trace, span.id] = span
 
@@ -84,7 +85,7 @@ def _span(line: int, record: Record, resource: Record) -> Span:
         start=_time(record, "startTimeUnixNano", "start_time_unix_nano", "start_time"),
         end=_time(record, "endTimeUnixNano", "end_time_unix_nano", "end_time"),
         attributes=attributes,
-        events=[(string(event, "name", "event_name"), _attributes(event.get("attributes"))) for event in events],
+        events=[_event(event) for event in events],
         error=string(status, "message", "description") if failed else None,
         remote=record.get("kind") in _SERVER_KINDS or (type(flags) is int and bool(flags & _REMOTE_PARENT)),
         dropped=bool(record.get("droppedAttributesCount") or record.get("droppedEventsCount")),
@@ -93,13 +94,17 @@ def _span(line: int, record: Record, resource: Record) -> Span:
 
 def _log(line: int, record: Record) -> Span:
     trace, span = _ids(record)
-    attributes, body = _attributes(record.get("attributes")), _value(record.get("body"))
-    name = string(record, "eventName", "event_name") or string(attributes, "event.name")
-    content = attributes | mapping(parse(body) if isinstance(body, str) else body)
+    name, content = _event(record)
     time = _time(record, "timeUnixNano", "observedTimeUnixNano", "timestamp")
-    session = {key: value for key, value in attributes.items() if key in ("session.id", "gen_ai.conversation.id")}
+    session = {key: value for key, value in content.items() if key in ("session.id", "gen_ai.conversation.id")}
     events = [(name, content)]
     return Span(trace=trace, id=span, parent=UNSEEN, line=line, start=time, end=time, attributes=session, events=events)
+
+
+def _event(record: Record) -> tuple[str, Record]:
+    attributes, body = _attributes(record.get("attributes")), _value(record.get("body"))
+    name = string(record, "name", "eventName", "event_name") or string(attributes, "event.name")
+    return name, attributes | mapping(parse(body) if isinstance(body, str) else body)
 
 
 def _ids(record: Record) -> tuple[str, str]:

@@ -110,6 +110,8 @@ def _from_event(role: str, body: object) -> Record:
     """An event's body holds the message, its blocks or their JSON."""
     record = body if isinstance(body, dict) else {"content": body}
     content = record.get("message", record.get("content"))
+    if "role" in mapping(message := decoded(content)):
+        return as_object(message)
     if isinstance(content, dict) and not content.keys().isdisjoint(("parts", "content", "tool_calls")):
         return {"role": role, **content}
     calls = decoded(record.get("tool_calls"))

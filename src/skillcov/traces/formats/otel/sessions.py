@@ -33,7 +33,9 @@ def runs(document: Document, spans: list[Span], options: ReadOptions) -> Iterato
     for steps in _without_echoes([steps for steps in traces.values() if any(step.role for step in steps)]):
         sessions.setdefault(_session(steps) or steps[0].span.trace, []).append(steps)
     for session, turns in sessions.items():
-        yield _run(session, turns, options)
+        builder = _run(session, turns, options)
+        builder.ending = "cut" if document.cut else builder.ending  # sessions are mixed, so any may have lost spans
+        yield builder
 
 
 def _session(steps: list[Step]) -> str:

@@ -120,6 +120,8 @@ class Timeline:
             if first and _has_own_id(part) and (ran := self._by_id.get(part.id)):
                 _merge(ran, part)
                 return ran
+            if _has_own_id(part):  # later histories may repeat it without its id
+                self._told.setdefault(_likeness(part, entry.actor), []).append(entry)
             self._by_id[part.id] = entry
             self._unclaimed.setdefault(part.tool, deque()).append(entry)
         self._entries.append(entry)
@@ -127,11 +129,17 @@ class Timeline:
 
     def _add_result(self, entry: _Entry, waiting: dict[str, deque[_Entry]]) -> None:
         part = entry.part
-        queue = waiting.get(part.id) or waiting.get(part.tool)
-        if call := queue.popleft() if queue else self._by_id.get(part.id) if part.id else None:
-            call.result = call.result or part
+        keys = (part.id, part.tool) if part.id or part.tool else islice(waiting, 1)
+        if (key := next((key for key in keys if key in waiting), None)) is None:
+            call = self._by_id.get(part.id) if part.id else None
         else:
-            self._strays.setdefault(part.id or part.text, entry)
+            call = waiting[key].popleft()
+            if not waiting[key]:
+                del waiting[key]
+        if call:
+            call.result = call.result or part
+        elif part.id:
+            self._strays.setdefault(part.id, entry)
 
     def _add_tool(self, step: Step, actor: str, outer: _Entry | None, own_ids: set[str]) -> _Entry:
         call, span = step.inputs[0], step.span
@@ -184,9 +192,11 @@ def _has_own_id(call: Part) -> bool:
 def _key(part: Part, actor: str) -> Hashable:
     if part.kind != "call":
         return actor, part.kind, part.text.strip()
-    if _has_own_id(part):
-        return part.id, part.tool
-    return actor, part.tool, msgspec.json.encode(part.arguments, order="sorted")
+    return (part.id, part.tool) if _has_own_id(part) else _likeness(part, actor)
+
+
+def _likeness(call: Part, actor: str) -> Hashable:
+    return actor, call.tool, msgspec.json.encode(call.arguments, order="sorted")
 
 
 def _agree(asked: object, given: dict[str, object]) -> bool:
