@@ -14,7 +14,6 @@ from skillcov.llm import Asker, JudgeOptions
 from skillcov.llm.options import DEFAULT_DOLLARS, DEFAULT_TOKENS
 from skillcov.model.results import Spend
 from skillcov.model.skill import Skill
-from skillcov.model.trace import Problem
 from skillcov.reports.terminal_text import counted
 from skillcov.running import drafting, store
 from skillcov.running.case_files import FiledCase, entry_of, gather, next_number, write_entries
@@ -95,16 +94,7 @@ class Campaign:
         options: Options = {**self._options, "cases": self._joined, "judge": self._judge()}
         report = check(list(self._trials), **options)
         self._spent += report.results.spend
-        found = {trace.path for trace in report.analysis.stored.traces}
-        found |= {problem.file for problem in report.results.problems if problem.unread}
-        message = "this trial holds the same session as another, so it is no run of its own. Start a new one each time."
-        merged = [
-            Problem(code="repeated-trial", file=str(trial), message=message, unread=True, named=True)
-            for trial in self._trials
-            if str(trial) not in found
-        ]
-        stored = report.analysis.stored
-        return Report(replace(stored, problems=(*stored.problems, *merged))) if merged else report
+        return report
 
     def _judge(self) -> JudgeOptions:
         """With what is left of its budget, which is for all the rounds together."""

@@ -52,7 +52,7 @@ class Gaps:
         refuse_existing(Path(file))
         asker = Asker(self._judge, self._notify) if self._judge.active else None
         new = new_cases(self.report.analysis, asker, self._notify)
-        if self._judge.estimate or (self._judge.requests and not self._judge.replies):
+        if self._judge.estimate or (self._judge.requests and _holds_requests(Path(self._judge.requests))):
             return []  # drafts would take the place of the cases that are still to come
         if new:
             save(Path(file), new, next_number(self.report.results.cases))
@@ -126,6 +126,10 @@ def strengthen(source: Report | Traces | None = None, **options: Unpack[Options]
         else:
             notes.append(f"{name}: rules were broken, but its SKILL.md is not at hand. Give it with --skills.")
     return Patch(report, parts, notes)
+
+
+def _holds_requests(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0
 
 
 class _ResultsMark(msgspec.Struct):

@@ -1,6 +1,7 @@
 """Running test cases with an agent, and then the usual check."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -72,6 +73,7 @@ def run(agent: str | AgentFunction | None = None, **options: Unpack[RunOptions])
     files = paths(options.get("cases")) or own_cases_files(skills)
     cases = gather(files, skills)
     out = Path(options.get("out") or DEFAULT_OUT).expanduser()
+    tests = [Path(skill.path).parent / name for skill in skills for name in ("evals", "evals/constraints.yaml")]
     plan = Plan(
         out=out,
         repeats=options.get("repeats"),
@@ -79,7 +81,7 @@ def run(agent: str | AgentFunction | None = None, **options: Unpack[RunOptions])
         jobs=options.get("jobs") or 1,
         timeout=options.get("timeout") or DEFAULT_SECONDS,
         fresh=bool(options.get("fresh")),
-        withheld=(out, *files, *paths(options.get("constraints"))),
+        withheld=(out, *files, *paths(options.get("constraints")), *tests),
     )
     target = options.get("until_coverage")
     checking: dict[str, Any] = {name: value for name, value in options.items() if name in Options.__optional_keys__}
@@ -141,7 +143,20 @@ def _agent(agent: str | AgentFunction | None, options: RunOptions) -> Agent:
             raise UsageError(f"--install-in {folder} lies outside the workspace", remedy="Give a relative path.")
     if agent is None:
         return Program(command or "", folders, version)
+    if sys.platform != "linux":
+        _require_importable(agent)
     return Function(partial(_record_of, agent), folders, version)
+
+
+def _require_importable(function: AgentFunction) -> None:
+    """Only Linux can safely fork. Elsewhere the trial's process starts afresh, and has to find the function."""
+    import pickle
+
+    try:
+        pickle.dumps(function)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        remedy = "Define it at the top level of a module."
+        raise UsageError("the agent function cannot be sent to another process", remedy=remedy) from None
 
 
 def _record_of(function: AgentFunction, task: Task) -> bytes:

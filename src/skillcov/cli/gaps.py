@@ -23,8 +23,8 @@ source_options = together(click.argument("traces", nargs=-1, metavar="[RESULTS |
 
 
 class FromResults(WithSettings):
-    # The file that `check` writes its results to must not be replaced by this command's output.
-    ignored_settings = ("json",)
+    # The files that `check` writes must not be replaced by this command's.
+    ignored_settings = ("json", "requests")
 
 
 def status_of(report: Report) -> int:

@@ -59,7 +59,6 @@ def case_bundle(case: Case, cases_file: Path, withheld: Collection[Path], folder
     """Each file keeps, in the workspace, the path that the case gives."""
     home = cases_file.absolute().parent
     real_home = home.resolve()
-    hidden = [path for path in map(Path.resolve, withheld) if not real_home.is_relative_to(path)]
 
     def refuse(name: object, fault: str) -> UsageError:
         remedy = "Give a file or folder inside the folder of the cases file, by its path from there."
@@ -76,13 +75,15 @@ def case_bundle(case: Case, cases_file: Path, withheld: Collection[Path], folder
             source = home.parent / path
         if not os.path.exists(source):  # noqa: PTH110 (Path's raises on a name that is too long)
             raise refuse(name, "does not exist")
+        # A folder's content is given without the tests in it, unless the case asks for something of theirs by name.
+        hidden = [path for path in map(Path.resolve, withheld) if not source.resolve().is_relative_to(path)]
         for entry in _entries(source):
             real, place = Path(os.path.realpath(entry)), path / entry.relative_to(source)
             if not real.is_relative_to(real_home):
                 raise refuse(place, "is a link that leads out of the folder")
             if not real.is_file() and (not real.is_dir() or (entry.is_symlink() and entry != source)):
                 raise refuse(place, "is neither a regular file nor a folder")
-            if entry == source or not any(map(real.is_relative_to, hidden)):
+            if not any(map(real.is_relative_to, hidden)):
                 files[place] = real
             if len(files) > MAX_FILES:
                 raise refuse(name, f"holds more than {MAX_FILES:,} files")

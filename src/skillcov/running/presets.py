@@ -77,7 +77,7 @@ class ClaudeCode(Preset):
             for path in self.home.glob("plugins/cache/*/*/*/skills/*")
             if path.name in stage.names
         }
-        settings = self._settings | {"enabledPlugins": self._settings.get("enabledPlugins", {}) | plugins}
+        settings = self._settings | {"enabledPlugins": (self._settings.get("enabledPlugins") or {}) | plugins}
         write_atomically(file := stage.scratch / "settings.json", json.dumps(settings))
         allowed = ["Skill", *(f"Bash({command}:*)" for command in self.choices.allowed)]
         checked = ["--allowedTools", *allowed, "--permission-mode", "acceptEdits"]
@@ -187,8 +187,11 @@ class OpenCode(Preset):
     def _environment(self, stage: Stage) -> dict[str, str]:
         permissions = json.loads(os.environ.get("OPENCODE_PERMISSION") or "{}")
         if not self.choices.unchecked:  # left to itself it runs any command, with no sandbox
-            allowed = {f"{start}{rest}": "allow" for start in ("pwd", *self.choices.allowed) for rest in ("", " *")}
-            permissions["bash"] = {"*": "deny"} | allowed
+            allowed = {f"{start}{rest}": "allow" for start in self.choices.allowed for rest in ("", " *")}
+            own = permissions.get("bash")
+            narrower = {key: rule for key, rule in own.items() if key != "*"} if isinstance(own, dict) else {}
+            # With nothing allowed the tool would vanish, and with it the record of what the agent meant to run.
+            permissions["bash"] = {"*": "deny", "pwd": "allow"} | allowed | narrower
         if stage.task.baseline:
             permissions["skill"] = dict.fromkeys(stage.names, "deny")
         return {

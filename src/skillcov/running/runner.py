@@ -66,7 +66,7 @@ class Runner:
         for filed, files in zip(cases, bundles, strict=True):
             case, repeats = filed.case, plan.repeats_of(filed)
             # A case in which the skill should stay away shows nothing about what the skill changes.
-            for baseline in (False, True) if plan.baseline and case.require and not case.trigger else (False,):
+            for baseline in (False, True) if plan.baseline and not (case.forbid or case.expect_none) else (False,):
                 facts = store.Facts(case=case.id, task=case.id, baseline=baseline, prompt=case.prompt)
                 skills = self._names if baseline else self._skills.digest
                 fingerprint = digest(case.id, case.prompt, files.digest, skills, self._agent.identity)

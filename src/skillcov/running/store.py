@@ -102,7 +102,9 @@ def finished_trials(group: Path) -> list[Path]:
         facts = read_facts(trial)
         if facts and facts.ending != "finished":
             shutil.rmtree(trial, ignore_errors=True)
-        elif facts and any(path.name not in (RUN_FILE, _REQUEST_FILE, "logs") for path in trial.iterdir()):
+        elif facts and any(
+            path.name not in (RUN_FILE, _REQUEST_FILE, "logs", "stderr.txt") for path in trial.iterdir()
+        ):
             finished.append(trial)
     return finished
 

@@ -45,7 +45,7 @@ class Stage(Struct, frozen=True, kw_only=True):
 
     @property
     def stderr(self) -> Path:
-        return self.trial / "logs" / "stderr.txt"
+        return self.trial / "stderr.txt"
 
 
 class AgentFailed(Exception):

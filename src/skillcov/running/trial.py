@@ -43,16 +43,17 @@ def carry_out(trial: Trial, agent: Agent, seconds: float, stop: Connection, stop
     stopper.close()
     kept = trial.folder.absolute()
     with TemporaryDirectory(prefix="skillcov-", ignore_cleanup_errors=True) as temporary:
-        root = Path(temporary).resolve()
-        stage = _set_stage(trial, agent, root)
-        ending, error = _play(agent, stage, seconds, stop)
+        try:
+            stage = _set_stage(trial, agent, Path(temporary).resolve())
+            ending, error = _play(agent, stage, seconds, stop)
+            processes.end_descendants(os.getpid())
+            with suppress(OSError, subprocess.SubprocessError):  # whatever record there is will do
+                agent.collect(stage)
+            _conclude(stage, replace(trial.facts, ending=ending, error=error))
+            store.keep(stage.trial, kept)
+        except (OSError, UsageError) as fault:
+            store.write_facts(kept, replace(trial.facts, ending="crashed", error=excerpt(str(fault), 300)))
         processes.end_descendants(os.getpid())
-        with suppress(OSError, subprocess.SubprocessError):  # whatever record there is will do
-            agent.collect(stage)
-        _conclude(stage, replace(trial.facts, ending=ending, error=error))
-        store.keep(stage.trial, kept)
-        processes.end_descendants(os.getpid())
-        os.chdir(root.parent)
     with suppress(OSError, ValueError):
         sys.stdout.flush()
     os._exit(0)  # a function that timed out may have threads that would be waited for
@@ -79,22 +80,24 @@ def _set_stage(trial: Trial, agent: Agent, root: Path) -> Stage:
 def _play(agent: Agent, stage: Stage, seconds: float, stop: Connection) -> tuple[Ending, str]:
     done, finish = Pipe(duplex=False)
 
+    errors: list[str] = []
+
     def attempt() -> None:
         try:
             agent.play(stage)
-            finish.send("")
         except (AgentFailed, UsageError) as error:
-            finish.send(str(error))
+            errors.append(str(error))
         except BaseException as error:  # the user's function may fail in any way
-            with stage.stderr.open("a", encoding="utf-8", errors="replace") as log:
+            errors.append(f"the agent raised {type(error).__name__}")
+            with suppress(OSError), stage.stderr.open("a", encoding="utf-8", errors="replace") as log:
                 traceback.print_exc(file=log)
-            finish.send(f"the agent raised {type(error).__name__}")
+        with suppress(OSError):  # nobody listens after a time-out
+            finish.send(None)
 
     threading.Thread(target=attempt, daemon=True).start()
     ready = wait([done, stop], seconds)
     if done in ready:
-        error = done.recv()
-        return "crashed" if error else "finished", error
+        return ("crashed", errors[0]) if errors else ("finished", "")
     return "interrupted", "it was stopped" if ready else f"it timed out after {seconds:g} s"
 
 
