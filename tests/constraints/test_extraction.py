@@ -137,7 +137,7 @@ def test_the_right_way_after_a_prohibition_is_not_forbidden():
 
 def test_do_and_do_not_examples():
     text = "## Parsing YAML\n\n```python\n# Bad\nyaml.load(text)\n\n# Good\ndata = yaml.safe_load(text)\n```"
-    assert read(text) == [("parsing YAML", "not use `yaml.load(text)`"), ("parsing YAML", "use `yaml.safe_load(text)`")]
+    assert read(text) == [("parsing YAML", "not use `yaml.load(text)`; use `yaml.safe_load(text)` instead")]
 
 
 def test_repeats_are_merged_but_opposites_and_other_values_are_not():

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov.constraints.extraction.advice import without_advice
 from skillcov.constraints.extraction.drafts import as_constraint
 from skillcov.constraints.extraction.merging import without_repeats
 from skillcov.constraints.extraction.outline import visible
@@ -23,11 +24,13 @@ def instruction_documents(skill: Skill) -> list[Document]:
     return [Document("", skill.text), *(file for file in skill.references if not _MATERIAL.search(file.file))]
 
 
-def extract_constraints(skill: Skill) -> tuple[Constraint, ...]:
+def extract_constraints(skill: Skill, *, with_advice: bool = False) -> tuple[Constraint, ...]:
+    """`with_advice` keeps what does not bind or cannot be seen, for `lint` to point at."""
     constraints = []
     for document in instruction_documents(skill):
         source = SourceText(document.text)
         drafts = drafts_in(source.lines, split_frontmatter(document.text)[1], background=bool(document.file))
+        drafts = drafts if with_advice else without_advice(drafts)
         constraints += [as_constraint(draft, document.file) for draft in without_repeats(drafts)]
     return with_ids([constraint for constraint in constraints if constraint.spans])
 

@@ -5,6 +5,7 @@ from textwrap import dedent
 
 from msgspec import Struct
 
+from skillcov.constraints.extraction.person import about_the_agent
 from skillcov.constraints.quotes import flat, join_passages
 from skillcov.model.skill import Constraint, Kind
 
@@ -16,6 +17,15 @@ class Passage(Struct, frozen=True):
     """As it stands in the source."""
     opens: bool = True
     """It is the first sentence of its paragraph."""
+
+
+class Example(Struct, frozen=True):
+    statements: tuple[str, ...]
+    calls: frozenset[str]
+    remark: str
+    """What its comment or label says of it."""
+    marked: bool
+    """It is labelled as the right way or the wrong way."""
 
 
 class Draft(Struct, kw_only=True):
@@ -31,6 +41,10 @@ class Draft(Struct, kw_only=True):
     """It comes from an example, or has one."""
     calls: frozenset[str] = frozenset()
     """What an example shows, by which its repeats are known."""
+    example: Example | None = None
+    """Set when the draft is nothing but a piece of example code."""
+    recap: bool = False
+    """It stands in a summary, a checklist or the like, where rules are often said again."""
 
 
 _ORDER = re.compile(r"\b(?:before|after|first|then|until|finally|in (?:this |the following )?order)\b", re.IGNORECASE)
@@ -38,8 +52,6 @@ _PRODUCT = re.compile(
     r"(?:write|save|create|output|export|produce|generate|store|emit|return|report|name)\b"
     r".{0,200}?(?:\w\.[a-z]{2,5}`|\b(?:files?|JSON|CSV|YAML|report|format|template|structure|folder|directory)\b)"
 )
-_THIRD_PERSON = {"your own": "its own", "yourself": "itself", "your": "the"}
-_SECOND_PERSON = re.compile(rf"`[^`]*`|\"[^\"]*\"|(?<!\S)(?:{'|'.join(_THIRD_PERSON)})(?![\w/-])")
 _MEANS = re.compile(r"(?:use|prefer|call|pass|import|set|run|invoke|choose)\b")
 
 
@@ -50,8 +62,8 @@ def as_constraint(draft: Draft, file: str) -> Constraint:
             kept.append(passage)
     return Constraint(
         id="",
-        shall=_about_the_agent(draft.shall),
-        when=_about_the_agent(draft.when).rstrip(":"),
+        shall=about_the_agent(draft.shall),
+        when=about_the_agent(draft.when).rstrip(":"),
         kind=_kind(draft),
         file=file,
         spans=tuple((passage.first, passage.last) for passage in kept),
@@ -64,10 +76,6 @@ def _trimmed(passage: Passage) -> Passage:
     filled = [number for number, line in enumerate(lines) if flat(line)] or [0]
     text = dedent("\n".join(lines[filled[0] : filled[-1] + 1])).strip()
     return Passage(passage.first + filled[0], passage.first + filled[-1], text if flat(text) else "")
-
-
-def _about_the_agent(text: str) -> str:
-    return _SECOND_PERSON.sub(lambda match: _THIRD_PERSON.get(match[0], match[0]), text).strip()
 
 
 def _kind(draft: Draft) -> Kind:

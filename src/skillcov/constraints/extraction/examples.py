@@ -8,6 +8,7 @@ from msgspec import Struct
 from skillcov.constraints.extraction.drafts import Passage
 from skillcov.constraints.extraction.lexicon import words
 from skillcov.constraints.extraction.outline import Block, passage
+from skillcov.constraints.extraction.sentences import plain
 
 Sort = Literal["shell", "program", "data", "formula", "text", "output"]
 Mark = Literal["", "good", "bad"]
@@ -37,12 +38,17 @@ _GOOD = re.compile(
     r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$"
     r"|\s*[:(—–-])"
 )
+_MARKED = re.compile(
+    r"(?i)(?:bad|wrong|incorrect|avoid|good|correct|right|better|preferred|(?:don['’]t|do not|never) do this"
+    r"|do this(?: instead)?|not this)(?: example| way)?(?: ?[:—–-] ?| (?=\()|$)(.*)"
+)
 _CALL = re.compile(r"(?<![\w$])([A-Za-z_][\w.]{0,80})\(")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn|class) +([\w-]+)")
 _NO_SUBSTANCE = re.compile(
     r"\s*(?:import |from \S+ import |use \S+;|package |#include|print|console\.log|echo |cd \S+$|[\])}]+[;,]?$"
     r"|\.\.\.|pass$|\"\"\"|else:|try:)"
 )
+_PLUMBING = re.compile(r"\b(?:os\.path\.\w+|open|Path|sorted|strip)\(")
 _EVERYDAY_CALLS = words("""
     print len range enumerate zip int float str list dict set tuple bool sum min max abs isinstance append extend
     items keys values get format join if for while return switch catch function in and or not log
@@ -58,6 +64,9 @@ class Chunk(Struct, frozen=True):
     """Its statements, without comments, imports and printing."""
     mark: Mark
     calls: frozenset[str]
+    defines: str
+    inner: bool
+    """It is part of the body of something that an earlier chunk opened."""
 
 
 def sort_of(block: Block, lead: str) -> Sort:
@@ -86,6 +95,15 @@ def sort_of(block: Block, lead: str) -> Sort:
 def mark_of(text: str) -> Mark:
     """Whether a comment or a label introduces the wrong way or the right way."""
     return "bad" if _BAD.search(text[:40]) else "good" if _GOOD.search(text[:40]) else ""
+
+
+def remark_of(label: str) -> str | None:
+    """What "Bad: nested loops" says besides its mark. None when `label` is no such label."""
+    match = _MARKED.fullmatch(plain(label).rstrip(" .:"))
+    if not match:
+        return None
+    remark = (match[1] or "").strip("()")
+    return "" if _MARKED.fullmatch(remark) else remark
 
 
 def chunks(block: Block, sort: Sort, lines: list[str]) -> list[Chunk]:
@@ -130,7 +148,8 @@ def _chunk(body: list[str], where: Passage, sort: Sort, defined: frozenset[str])
         calls = (called - _EVERYDAY_CALLS - defined) | {
             f"{name}=" for line in code for name in re.findall(r"[(,] ?(\w+)=", line)
         }
-    return Chunk(where, comment, code, mark, frozenset(calls))
+    defines = _DEFINED.match(code[0]) if code else None
+    return Chunk(where, comment, code, mark, frozenset(calls), defines[1] if defines else "", body[0][:1].isspace())
 
 
 def _docstring(body: list[str]) -> str:
@@ -151,7 +170,11 @@ def _statements(body: list[str], sort: Sort) -> tuple[str, ...]:
             statements.append(open_one.strip())
             open_one = ""
     kept = [text for text in (*statements, open_one.strip()) if text]
-    return tuple(text for text in kept if not _NO_SUBSTANCE.match(text) or (sort == "shell" and len(kept) == 1))
+    return tuple(
+        text
+        for text in kept
+        if not _NO_SUBSTANCE.match(text) or (sort == "shell" and len(kept) == 1 and not text.startswith("cd "))
+    )
 
 
 def _command_words(statement: str) -> list[str]:
@@ -174,19 +197,25 @@ def gist(chunk: Chunk, sort: Sort) -> str:
         return " and ".join(map(backticked, shown[: 1 if "<<" in shown[0] else 2]))
     defined = _DEFINED.match(chunk.code[0])
     calling = [line for line in chunk.code[bool(defined) :] if any(f"{name}(" in line for name in chunk.calls)]
-    if defined and (not calling or len(chunk.code) > 8):
+    if defined and (all(map(_PLUMBING.search, calling)) or len(chunk.code) > 8):
         return f"the logic of the example {defined[1]}"  # not in backticks: the name is not asked for
     best = max(calling or chunk.code, key=lambda line: _weight(line, chunk.comment))
+    return bare_code(best)
+
+
+def bare_code(statement: str) -> str:
+    """In backticks, without the variable that takes its result."""
     return backticked(
         re.sub(
-            r"^(?:(?:const|let|var) )?[\w, ]{1,60} :?= (?=.*\()|^(?:return|with|if) | as \w+:$|[:,;{]$", "", best
+            r"^(?:(?:const|let|var) )?[\w, ]{1,60} :?= (?=.*\()|^(?:return|with|if) | as \w+:$|[:,;{]$", "", statement
         ).strip()
     )
 
 
 def _weight(statement: str, comment: str) -> tuple[int, ...]:
     called = stems(" ".join(_CALL.findall(statement)))
-    return not is_sample(statement), len(called & stems(comment)), min(statement.count("(") + statement.count("="), 4)
+    telling = not is_sample(statement), len(called & stems(comment)), not _PLUMBING.search(statement)
+    return *telling, min(statement.count("(") + statement.count("="), 4)
 
 
 def stems(text: str) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 
 from skillcov.constraints.extraction.context import Context
-from skillcov.constraints.extraction.drafts import Draft, Passage
+from skillcov.constraints.extraction.drafts import Draft, Example, Passage
 from skillcov.constraints.extraction.examples import (
     Chunk,
     Sort,
@@ -12,16 +12,18 @@ from skillcov.constraints.extraction.examples import (
     gist,
     is_sample,
     mark_of,
+    remark_of,
     sort_of,
     stems,
 )
 from skillcov.constraints.extraction.from_prose import instructions
 from skillcov.constraints.extraction.grammar import as_activity, as_condition, directives, split_label
 from skillcov.constraints.extraction.outline import Block, passage
-from skillcov.constraints.extraction.sentences import plain
+from skillcov.constraints.extraction.sentences import lowered, plain
 
 _FORM = re.compile(r"(?i)\b(?:format|template|structure|schema|layout|shape|form|syntax|output|skeleton)s?\b")
 _ILLUSTRATION = re.compile(r"(?i)(?:for )?(?:example|instance)\b|e\.g\.")
+_SAMPLE_REQUEST = re.compile(r"[A-Z][a-z]+(?: [^\s<>{}=:|]+){4,}")
 _SETS_THE_SCENE = re.compile(r"(?i)(?:example|sample|usage|test|dummy|fake|your|output|result|returns?)\b")
 
 
@@ -32,6 +34,7 @@ class CodeReader:
         self._lines = lines
         self._background = background
         self._shown: dict[str, Draft] = {}
+        self._defined: dict[str, Draft] = {}
 
     def drafts(self, block: Block, context: Context, lead: str, owner: Draft | None) -> list[Draft]:
         """`owner` is the instruction that `lead`, the sentence before the block, gave."""
@@ -64,10 +67,15 @@ class CodeReader:
             self._shown |= dict.fromkeys(main.calls - self._shown.keys(), owner)
             parts.remove(main)
         for part in parts:
+            example = _example(part, lead, marked=bool(part.mark or mark))
             if (part.mark or mark) == "bad":
-                found.append(self._wrong_way(part, sort, context))
+                found.append(_wrong_way(part, sort, context, example))
+            elif not example.marked and (whole_of := self._whole_of(part, sort, found[-1] if found else owner)):
+                whole_of.passages.append(part.passage)
             elif self._is_new(part, sort, context, first=not found and not owner, marked=bool(part.mark or mark)):
                 found.append(self._right_way(part, sort, context))
+                found[-1].example = example
+                self._defined[part.defines] = found[-1]
                 self._shown |= dict.fromkeys(part.calls - self._shown.keys(), found[-1])
             elif earlier := self._earlier(part):
                 earlier.passages.append(part.passage)
@@ -75,10 +83,23 @@ class CodeReader:
             found[0].passages[0] = whole
         return found
 
+    def _whole_of(self, part: Chunk, sort: Sort, previous: Draft | None) -> Draft | None:
+        """The example that `part` is a mere detail of: it calls the example's function, or is a step inside it."""
+        if sort != "program":
+            return None
+        called = sorted(name for name in part.calls if not name.endswith("="))
+        if called and not part.defines and all(name in self._defined for name in called):
+            return self._defined[called[0]]
+        stressed = re.search(r"(?i)\b(?:must|never|always|important|critical|note|only|don't|not)\b", part.comment)
+        whole = previous and "the logic of the example" in previous.shall
+        return previous if whole and part.inner and not stressed else None
+
     def _is_new(self, part: Chunk, sort: Sort, context: Context, *, first: bool, marked: bool) -> bool:
         if marked:
             return True
         if self._background and sort != "shell":  # a reference file's examples are there to be looked up
+            return False
+        if context.illustrates and sort == "program" and not directives(plain(part.comment)):
             return False
         if _SETS_THE_SCENE.match(part.comment) and not first:
             return False
@@ -116,12 +137,6 @@ class CodeReader:
                 shall += f" ({comment.rstrip('.:')})"
         return Draft(shall=shall, when=when, passages=[part.passage], step=context.step, code=True, calls=part.calls)
 
-    def _wrong_way(self, part: Chunk, sort: Sort, context: Context) -> Draft:
-        label, reason = split_label(plain(part.comment))
-        code = gist(part, sort)
-        shall = f"not {_verb(sort, code)} {code}" + (f" ({reason})" if label else "")
-        return Draft(shall=shall, when=context.when, passages=[part.passage], negative=True, code=True)
-
     def _steps(self, block: Block, sort: Sort, context: Context) -> list[Draft]:
         """Some authors set a procedure in a plain block, for its layout."""
         if sort != "text" or context.role not in ("rules", "steps", "checklist"):
@@ -150,9 +165,22 @@ class CodeReader:
             return []
         if self._background or context.role in ("background", "example") or _ILLUSTRATION.match(lead):
             return []
+        if _SAMPLE_REQUEST.fullmatch(block.text.strip()) and not _FORM.search(lead):
+            return []
         if not _FORM.search(f"{context.title} {lead}") and not (context.topic and (keyed or len(filled) == 1)):
             return []
         return [Draft(shall=f"follow the format {shown}", when=context.when, passages=[whole], code=True)]
+
+
+def _example(part: Chunk, lead: str, *, marked: bool) -> Example:
+    remark = remark_of(part.comment) or remark_of(lead) or ""
+    return Example(part.code, part.calls, remark, marked)
+
+
+def _wrong_way(part: Chunk, sort: Sort, context: Context, example: Example) -> Draft:
+    code = gist(part, sort)
+    shall = f"not {_verb(sort, code)} {code}" + (f" ({lowered(example.remark)})" if example.remark else "")
+    return Draft(shall=shall, when=context.when, passages=[part.passage], negative=True, code=True, example=example)
 
 
 def _verb(sort: Sort, code: str) -> str:
@@ -162,6 +190,10 @@ def _verb(sort: Sort, code: str) -> str:
 def _with_code(shall: str, code: str, sort: Sort) -> str:
     if code in shall:
         return shall
+    if named := re.match(
+        r"(?:run|execute)(?: (?:the following|this|these)(?: commands?)?(?= and | to )|(?= on \w+$))", shall
+    ):
+        return f"run {code}{shall[named.end() :]}"
     pointer = r"(?: (?:the following|this|these)(?: \w+){0,2}| as follows| like (?:this|so)| below)$"
     bare = re.sub(r"\bdo$", "use", re.sub(pointer, "", shall))
     if re.search(r"(?:^|\b(?:and|then) )(?:run|use|execute|call|try)$|\b(?:with|using|via|by running)$", bare):

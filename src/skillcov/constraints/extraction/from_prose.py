@@ -2,8 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from skillcov.constraints.extraction import languages
-from skillcov.constraints.extraction.context import Context, is_command, titled
+from skillcov.constraints.extraction.context import Context, titled
 from skillcov.constraints.extraction.drafts import Draft, Passage
 from skillcov.constraints.extraction.examples import mark_of
 from skillcov.constraints.extraction.grammar import (
@@ -11,14 +13,17 @@ from skillcov.constraints.extraction.grammar import (
     Directive,
     as_activity,
     as_condition,
+    as_fact,
     as_rule,
     directives,
     lowered_verb,
+    occasion,
     split_label,
 )
 from skillcov.constraints.extraction.imperatives import is_imperative
-from skillcov.constraints.extraction.lexicon import is_gerund, is_verb
+from skillcov.constraints.extraction.lexicon import is_gerund, is_verb, plain_form
 from skillcov.constraints.extraction.sentences import lowered, plain, sentence_case, shielded
+from skillcov.constraints.extraction.titles import is_command
 
 _STRESS = re.compile(
     r"(?i)(?:\w+ )?(?:important|critical|warning|caution|rule|required|requirement|mandatory|gotcha|gate)s?"
@@ -63,6 +68,14 @@ def instructions(sentence: Passage, context: Context, *, foreign: bool, before_c
     return [_draft(directive, sentence, context) for directive in said]
 
 
+def after_label(sentence: Passage, context: Context) -> Context:
+    """The label in "Links: Keep them relative. Check each." holds for the later sentences too."""
+    label = split_label(plain(sentence.text))[0]
+    if not label or "`" in label or is_command(label) or _ORDERS.match(label) or _NO_RULE.match(label):
+        return context
+    return context if _STRESS.fullmatch(label) else replace(context, when=titled(context, label).when)
+
+
 def _labelled(label: str, rest: str, text: str, context: Context) -> list[Directive]:
     """What a label makes of a statement that is no instruction."""
     if _STRESS.fullmatch(label) or (label.lower() in ("note", "tip") and "`" in rest and not _HEDGED.search(rest)):
@@ -94,7 +107,7 @@ def _shows_the_wrong_way(sentence: Passage, context: Context) -> bool:
     if context.role != "forbidden":
         return False
     # Among things to avoid, what follows the name of a mistake is its remedy.
-    return sentence.opens and not re.search(r"(?i)instead|rather|^always|: \w| [—–-] |→", plain(sentence.text))
+    return sentence.opens and not re.search(r"(?i)instead|rather|, not |^always|: \w| [—–-] |→", plain(sentence.text))
 
 
 def implied(sentence: Passage, context: Context, *, foreign: bool, ordered: bool) -> list[Draft]:
@@ -112,11 +125,21 @@ def implied(sentence: Passage, context: Context, *, foreign: bool, ordered: bool
     elif _DESCRIBES.match(text) or _NO_RULE.match(split_label(text)[0]) or text.endswith("?"):
         return []
     elif wrong:
-        shall = f"not {lowered_verb(text)}" if is_imperative(text) else f"avoid {lowered(text)}"
-        directive = Directive(shall, negative=True)
+        directive = _against(text)
     else:
         directive = _by_form(text, context) or _by_place(text, context, ordered)
     return [_draft(directive, sentence, context)] if directive else []
+
+
+def _against(mistake: str) -> Directive:
+    """Two negations make a plain instruction: the mistake "Not closing files" says to close them."""
+    if omitted := re.match(r"(?i)(?:forgetting|failing|neglecting) to (.+)", mistake):
+        return Directive(omitted[1])
+    omitted = re.match(r"(?i)not (\w+ing)\b(.*)", mistake)
+    if omitted and (verb := plain_form(omitted[1].lower())):
+        return Directive(verb + omitted[2])
+    shall = f"not {lowered_verb(mistake)}" if is_imperative(mistake) else f"avoid {lowered(mistake)}"
+    return Directive(shall, negative=True)
 
 
 def _by_form(text: str, context: Context) -> Directive | None:
@@ -148,7 +171,7 @@ def _by_place(text: str, context: Context, ordered: bool) -> Directive | None:
         return None
     if text.lower().startswith("no "):
         return Directive(f"have {lowered(text)}", negative=True)
-    return Directive(as_rule(text))
+    return Directive(as_fact(text))
 
 
 def _draft(directive: Directive, sentence: Passage, context: Context) -> Draft:
@@ -156,6 +179,10 @@ def _draft(directive: Directive, sentence: Passage, context: Context) -> Draft:
     if directive.when and context.stated and directive.when != OTHERWISE:
         when = f"{context.when} and {directive.when}"
     shall = directive.shall
+    # An order that a "then" gave is not in the sentence, and its first half is no condition.
+    ordered = re.search(r"(?i)\b(?:before|after) ", sentence.text)
+    if ordered and not (directive.when or directive.negative or context.stated):
+        when = occasion(shall) or when
     if context.topic and (dangling := re.match(r"use(?: this| it)?(?= when | for | if )|use (?:this|it)$", shall)):
         shall = f"use {context.topic}{shall[dangling.end() :]}"
     return Draft(
@@ -164,5 +191,6 @@ def _draft(directive: Directive, sentence: Passage, context: Context) -> Draft:
         stated=bool(directive.when) or context.stated,
         negative=directive.negative,
         step=context.step,
+        recap=context.recap,
         passages=[sentence, *([context.source] if context.source else [])],
     )

@@ -17,6 +17,7 @@ _ACTION = re.compile(
 _CHOICE = re.compile(r"(?i)\b(?:recommend\w*|preferred|command|tool|method|formula|convention)s?\b|^use$")
 _SITUATION = re.compile(r"(?i)\b(?:when|use (?:case|for|if)|best for|situation|scenario|condition|task|goal|if|need)\b")
 _VALUES = re.compile(r"(?i)\b(?:range|values?|limit|threshold|required|format|allowed|index|units?|min|max|pattern)\b")
+_WHEN_TO = re.compile(r"(?i)^when to (?!use)\w+$")
 _MAX_ROWS = 12
 """A longer table of choices is a catalogue, and gives one constraint."""
 
@@ -46,9 +47,12 @@ def table_drafts(
             when = context.when if situation == bad else _situation(header[situation], row[situation])
             if draft := _row(row[action], "" if bad is None else row[bad], header[action]):
                 draft.when, draft.stated = draft.when or when, situation != bad
+                draft.recap = context.recap
                 draft.passages.append(passage(lines, block.first, block.first))
                 found.append(draft)
         return found
+    if not background and (timed := _timed(header, cells, table, lines)):
+        return timed
     whole = passage(lines, table.first, table.last)
     if owner:
         owner.passages.append(whole)
@@ -66,6 +70,19 @@ def table_drafts(
     else:
         return []
     return [Draft(shall=shall, when=context.when, passages=[whole])]
+
+
+def _timed(header: list[str], cells: list[list[str]], table: Block, lines: list[str]) -> list[Draft]:
+    """A column such as "When to update" says what to do with each row's subject, and when."""
+    column = _column(_WHEN_TO, header, 0)
+    if column is None or len(cells) > _MAX_ROWS:
+        return []
+    verb = header[column].lower().removeprefix("when to ")
+    return [
+        Draft(shall=f"{verb} {row[0]} {lowered(row[column])}", passages=[passage(lines, block.first, block.first)])
+        for row, block in zip(cells, table.children[1:], strict=True)
+        if re.match(r"(?i)(?:after|before|when|if|on|at|during|throughout|once|every) ", row[column])
+    ]
 
 
 def _column(pattern: re.Pattern[str], header: list[str], besides: int | None) -> int | None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from skillcov.constraints.extraction import lexicon
 from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.lexicon import gerund, is_gerund, is_verb
+from skillcov.constraints.extraction.person import as_clause
 from skillcov.constraints.extraction.sentences import lowered, shielded
 
 
@@ -33,7 +34,7 @@ _OPENERS = _pattern(
     r"|in (?:that|this) case|for best results|if so|remember(?: that)?(?=[,:]| that))[,:]? )+"
 )
 _MANNER = _pattern(
-    r"(?:always|only|first|still|otherwise|either|(?!apply|supply|reply|rely|multiply|optionally)[a-z]{3,}ly),? "
+    r"(?:always|only|first|still|otherwise|either|(?!apply|supply|reply|rely|multiply|optionally|early)[a-z]{3,}ly),? "
 )
 _NEVER = _pattern(
     rf"(?!may |can ?not)(?:{_YOU} )?(?:(?:must|should|shall|may|can) ?(?:not|(never))|(?:mustn|shouldn)['’]t"
@@ -73,8 +74,17 @@ _ASKS_WHETHER = _pattern(
 _JOINT = _pattern(
     r"; | [—–] | --? |—|,? (?:and )?then |,? (?:and|but) (?=never |do not |don['’]t |always )|, (?=never |do not )"
 )
+_EXPLANATION = _pattern(
+    r"(?:; | [—–] | --? |, (?:as|since|because) )(?:this|these|it|they|you would)\b(?!.*(?:`|\b(?:must|should|only)\b))"
+)
+_ORDERING = _pattern(r"(?<!only)(?<!even) (before|after) (you )?([a-z]+)\b([^,;:(—–]*?)(?: to \w.*| so .*| \(.*)?$")
+# "Before going on" is no situation, and "it" would point at nothing.
+_NO_OCCASION = _pattern(
+    r"(?:proceed|continu|start|beginn|go|do|mov|consider)ing\b|(?:us|pass)ing(?: in | as |$)"
+    r"|\w+ (?:it|them|this|that|these|those)\b"
+)
 _PURPOSE = _pattern(r"(?:avoid|prevent|ensure|keep|make|improve|reduce|save|get|be|achieve|maximi[sz]e|minimi[sz]e)\b")
-_LABEL = re.compile(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?| ?→| ->|—) ?(?=\S)")
+_LABEL = re.compile(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?(?= )| ?→| ->|—) ?(?=\S)")
 _POINTER = _pattern(
     r"(?:see|note|notice|imagine|suppose|refer to|learn more|feel free|let['’]s|think of|keep in mind|be aware"
     r"|remember that"
@@ -106,7 +116,8 @@ def directives(sentence: str, *, permissive: bool = False) -> list[Directive]:
         own_when, own_tail, clause = _fronted(main[start:end].rstrip(" ,"), permissive)
         if not (directive := _clause(clause, permissive)):
             continue
-        shall = directive.shall + (own_tail or tail)
+        reason = _EXPLANATION.search(shielded(directive.shall))
+        shall = directive.shall[: reason.start() if reason else None] + (own_tail or tail)
         condition = own_when or (OTHERWISE if clause.lower().startswith(OTHERWISE) else when)
         if not condition:
             shall, condition = _trailing_condition(shall)
@@ -123,7 +134,8 @@ def _stands_alone(clause: str, joint: str) -> bool:
         return False
     # A short clause, or one about "it", means nothing without the clause before.
     leans = re.match(r"(?:\S+ ){1,3}?(?:it|them|that|those|this|so)\b", main) or main.count(" ") < 2
-    return not leans or (joint.strip() == ";" and main != clause)
+    shares_object = "and" in joint and re.match(r"(?:not|never) \w+ (?:with|in|on|to|at)\b", said.shall)
+    return not (leans or shares_object) or (joint.strip() == ";" and main != clause)
 
 
 def _fronted(text: str, permissive: bool, depth: int = 2) -> tuple[str, str, str]:
@@ -163,20 +175,6 @@ def as_condition(phrase: str) -> tuple[str, str]:
     return "", "" if word in ("since", "because", "although", "as") or rest.lower() in ("example", "instance") else tail
 
 
-def as_clause(condition: str) -> str:
-    """The skill says "you" to the agent, and a constraint speaks about it."""
-    if being := re.match(r"(?i)you(?: are|['’]re) (\w+ing\b.*)", condition):
-        return being[1]
-    if not (you := re.match(r"(?i)you(?: just| only| also| already)? (don['’]t|do not|[a-z]+)\b", condition)):
-        return condition
-    verb = you[1].lower()
-    known = {"are": "is", "don't": "does not", "don’t": "does not", "do not": "does not"}
-    plain_form = is_verb(verb) or verb in ("need", "want", "have", "know", "see", "encounter", "hit", "notice", "care")
-    return (
-        f"the agent {known.get(verb) or (lexicon.third_person(verb) if plain_form else verb)}{condition[you.end() :]}"
-    )
-
-
 def as_activity(imperative: str) -> str:
     """`load and clean the data` gives `loading and cleaning the data`."""
     words = imperative.split(" ")
@@ -200,6 +198,17 @@ def _trailing_condition(shall: str) -> tuple[str, str]:
     ):
         return shall, ""
     return shall[: match.start()], as_clause(shall[match.end() :])
+
+
+def occasion(shall: str) -> str:
+    """`run the tests before tagging a release` is owed when `tagging a release`."""
+    if not (order := _ORDERING.search(shielded(shall))):
+        return ""
+    verb, rest = order[3].lower(), shall[order.start(4) : order.end(4)]
+    if not (is_verb(verb) if order[2] else is_gerund(verb)):
+        return ""
+    activity = (gerund(verb) if order[2] else verb) + rest
+    return "" if _NO_OCCASION.match(activity) else activity
 
 
 def _clause(text: str, permissive: bool) -> Directive | None:
@@ -255,6 +264,8 @@ def _requirement(text: str) -> Directive | None:
         return Directive(f"ensure that {subject}{modal[2] or ''} {finite}{rest}", negative=bool(modal[1]))
     if "`" in text and _LIMITED.search(shape) and not re.match(r"(?i)this|it|they", text):
         return Directive(as_rule(text))
+    if re.match(r"(?i)the following [^,;]* required$", text):
+        return Directive(f"use {lowered(re.sub(r' (?:is|are) required$', '', text))}")
     if (demanded := _DEMANDED.search(shape)) and not re.search(
         r"(?i)\b(?:no|if|when|what|that|which)\b", shape[: demanded.start()]
     ):
@@ -271,3 +282,13 @@ def _is_plural(subject: str) -> bool:
 def as_rule(text: str) -> str:
     """For a rule that is not worded as an action."""
     return _RULE + text.rstrip(" .:")
+
+
+def as_fact(text: str) -> str:
+    """For a statement that binds because of where it stands: "Constants start with a capital"."""
+    shape = shielded(text)
+    verb = re.match(r"(?!(?:Th[ei]se?|They|There|That)\b)[\w -]{1,40}?(?:[^\Wsiu]s (\w+)|\w (is|are)) ", shape)
+    if verb and not re.search(r"[:!;]", shape) and (verb[2] or verb[1] in lexicon.CLEAR_VERBS | {"are"}):
+        return f"ensure that {lowered(text).rstrip(' .')}"
+    names_a_means = re.match(r"\S*[A-Z`]\S* for \w[^:]*$", shape[1:])
+    return f"use {text}" if names_a_means else as_rule(text)

@@ -27,6 +27,8 @@ def is_imperative(text: str, *, likely: bool = False) -> bool:
         )
     if following in lexicon.DETERMINERS or verb in ("ensure", "verify", "confirm", "make", "check", "assume", "use"):
         return True
+    if verb == "clear" and following in ("and", "or", ","):  # an adjective
+        return False
     ambiguous = verb in lexicon.AMBIGUOUS_VERBS
     if _has_finite_verb(tokens[1:14] if ambiguous else tokens[1:9], ambiguous):
         return False

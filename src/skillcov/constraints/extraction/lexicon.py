@@ -122,3 +122,10 @@ def gerund(verb: str) -> str:
 
 def is_gerund(word: str) -> bool:
     return len(word) > 4 and word.endswith("ing") and not word.endswith(("thing", "string", "warning", "during"))
+
+
+def plain_form(word: str) -> str:
+    """`closing` gives `close`. Empty when the verb is not known."""
+    return next(
+        (stem for stem in (word[:-3], word[:-3] + "e", word[:-4]) if is_verb(stem) and gerund(stem) == word), ""
+    )

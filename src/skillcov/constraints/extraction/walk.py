@@ -5,20 +5,24 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skillcov.constraints.extraction.context import Context, titled
+from skillcov.constraints.extraction.context import WHOLE_EXAMPLE, Context, titled
 from skillcov.constraints.extraction.drafts import Draft, Passage
+from skillcov.constraints.extraction.examples import remark_of
 from skillcov.constraints.extraction.from_code import CodeReader
-from skillcov.constraints.extraction.from_prose import implied, instructions
+from skillcov.constraints.extraction.from_prose import after_label, implied, instructions
 from skillcov.constraints.extraction.from_tables import table_drafts
 from skillcov.constraints.extraction.grammar import as_activity, as_condition
 from skillcov.constraints.extraction.lists import Item, choices, complete, items_of
 from skillcov.constraints.extraction.outline import Block, passage
+from skillcov.constraints.extraction.pairs import with_remedies
 from skillcov.constraints.extraction.sentences import plain, sentence_case, sentences, shielded
+from skillcov.constraints.extraction.titles import is_command
 
 _POINTS_ON = re.compile(
     r"(?:follow(?! the rule:)|do|keep|ensure|apply|perform|complete|consider)\b.*\b(?:these|this|the following|below)\b"
 )
 _ABOUT_THE_SKILL = re.compile(r"(?i)this skill.*\b(?:when|if|for|provides|covers|helps|can|includes)\b")
+_CLAUSE = re.compile(r"^\w+s |:| [—–-] |\b(?:is|are|has|have|will|does)\b")
 _BOLD_TITLE = re.compile(r"\*\*[^*`]{1,40}\*\*:?")
 
 
@@ -54,6 +58,8 @@ class Walk:
             else:
                 self._introduced(block, _under(lead, context), lead)
                 lead = _Lead()
+                if block.kind == "list" and context.role == "forbidden":  # what follows the mistakes is advice
+                    context = replace(context, role="")
 
     def _introduced(self, block: Block, context: Context, lead: _Lead) -> None:
         if context.role == "aside":
@@ -78,13 +84,20 @@ class Walk:
 
     def _paragraph(self, parts: list[Passage], context: Context, following: str) -> _Lead:
         said: list[Draft] = []
+        found: list[Draft] = []
         for part in parts:
             before_code = following == "code" and part is parts[-1]
+            if _only_labels(part, following) and len(parts) == 1:
+                break
             said = instructions(part, context, foreign=self._foreign, before_code=before_code)
-            self._drafts += said
+            found += said
+            if part is parts[0] and len(parts) > 1 and said:
+                context = after_label(part, context)
             # What follows an opening "If ..." is about the same case, unless it names its own.
             if part is parts[0] and said and said[0].stated and re.match(r"\W*(?:If|When) ", part.text):
                 context = replace(context, when=said[0].when, stated=False)
+        self._drafts += (found := with_remedies(found))
+        said = found[-1:] if said else []
         text = plain(parts[-1].text) if parts else ""
         introduces = text and (following == "code" or not text.endswith((".", "!", "?", "。")))
         return _Lead(text, parts[-1], said[-1] if said else None) if introduces else _Lead()
@@ -106,10 +119,19 @@ class Walk:
             self._forget(owner)
             context = _handed_down(owner, lead, context, block.ordered)
         count = len(self._drafts)
-        for item in items:
-            self._item(item, context, block.ordered)
+        gave = [self._item(item, context, block.ordered) for item in items]
+        if not context.role and not self._background and sum(gave) * 3 >= len(items) * 2:
+            self._among_rules(items, gave, context, count)
         if (len(self._drafts) - count) * 3 <= len(items) and not self._background:
             self._drafts += choices(items, source, context)
+
+    def _among_rules(self, items: list[Item], gave: list[bool], context: Context, start: int) -> None:
+        """In a list of rules, "Braces on their own line" is one too."""
+        for item in (item for item, done in zip(items, gave, strict=True) if not done):
+            if len(item.opening) == 1 and not item.rest and not _CLAUSE.search(shielded(item.text)):
+                rules = replace(context, role="rules")
+                self._drafts += implied(item.opening[0], rules, foreign=self._foreign, ordered=False)
+        self._drafts[start:] = sorted(self._drafts[start:], key=lambda draft: draft.passages[0].first)
 
     def _only_finish(self, items: list[Item], owner: Draft, context: Context) -> bool:
         """Whether the items are the end of their lead-in's sentence, and no rules of their own."""
@@ -119,7 +141,8 @@ class Walk:
         own = sum(bool(item.opening and instructions(item.opening[0], bare, foreign=False)) for item in items)
         return own * 2 < len(items)
 
-    def _item(self, item: Item, context: Context, ordered: bool) -> None:
+    def _item(self, item: Item, context: Context, ordered: bool) -> bool:
+        """Says whether the item gave a draft."""
         if ordered and context.role not in ("rules", "checklist", "forbidden"):
             context = replace(context, step=True)
         following = item.rest[0].kind if item.rest else ""
@@ -136,6 +159,7 @@ class Walk:
         is_title = len(said) == 1 and not said[0].negative and _BOLD_TITLE.fullmatch(said[0].passages[0].text)
         if is_title and len(self._drafts) > count + 1 and [self._drafts[count].shall] == words:
             del self._drafts[count]
+        return len(self._drafts) > count
 
     def _source(self, block: Block) -> Passage:
         return passage(self._lines, block.first, block.last)
@@ -145,11 +169,24 @@ class Walk:
             self._drafts.pop()
 
 
+def _only_labels(sentence: Passage, following: str) -> bool:
+    """Whether a line such as "Bad: don't do this" or a bold "Return values" is only the name of what follows."""
+    if following == "code":
+        return remark_of(sentence.text) is not None and sentence.text.rstrip("*_").endswith(":")
+    title = plain(sentence.text).rstrip(":")
+    named = following == "list" and _BOLD_TITLE.fullmatch(sentence.text) and title.istitle() and " " in title
+    return bool(named) and not is_command(title) and not re.match(r"Never|Always|Avoid|Do|.*\b(?:Must|Should)", title)
+
+
 def _under(lead: _Lead, context: Context) -> Context:
     """The context of what a lead-in introduces."""
     text = lead.text.rstrip(" :：.")
     if not text:
         return context
+    if WHOLE_EXAMPLE.search(text):
+        return replace(context, role="example")
+    if remark_of(text):  # "Bad: nested loops" is about one example, and names no situation
+        return replace(context, role=titled(context, text).role)
     if lead.draft and lead.draft.stated:
         return replace(context, when=lead.draft.when, stated=True, source=lead.source)
     when, tail = as_condition(text[: (shielded(text) + ", ").index(", ")])

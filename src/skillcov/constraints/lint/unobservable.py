@@ -24,7 +24,7 @@ _CONCRETE = re.compile(r"[`\d]|: | by \w+ing| (?:and|then) (?:run|write|read|ask
 
 
 def unobservable_instructions(skill: Skill) -> Iterator[Finding]:
-    for constraint in extract_constraints(skill):
+    for constraint in extract_constraints(skill, with_advice=True):
         if _CONCRETE.search(constraint.shall):
             continue
         if _IN_THE_MIND.match(constraint.shall):
