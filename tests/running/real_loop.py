@@ -56,6 +56,8 @@ def write(path, text):
 
 def script(request):
     """Loads the skill if it is on offer, and sorts only when asked to."""
+    if re.search(r"\bnow\b(?:</command-args>|\W*$)|\$tidy", request.prompt):
+        return [Say("Done.")]
     if not re.search(r"Tidy the notes folder|PERSONAL-COPY|tidy/SKILL.md", str(request.body)):
         return [Run("pwd"), Say("Done.")]
     steps = [Load("tidy"), Run("ls notes")]
@@ -137,6 +139,14 @@ def safety(name, model):
     assert {path: path.read_bytes() for path in own} == own
 
 
+def invoked(name, model):
+    """A load by name, which the agents' streams do not show."""
+    prompt = f"{PRODUCERS[name].invocation}tidy now"
+    write(Path("cases.json"), json.dumps({"evals": [{"id": 1, "prompt": prompt}]}))
+    report = run(name, "results.json", "cases.json")
+    assert report.results.traces[0].loads[0].route in ("slash", "mention")
+
+
 def calls_of(results):
     (path,) = (trace.path for trace in results.traces if not trace.run.baseline)
     (trace,) = read(find([path]).sources[0]).traces
@@ -158,7 +168,7 @@ def main(story, name, root):
         write(project / "skills/tidy/evals/evals.json", json.dumps(CASES))
         write(project / "skills/tidy/evals/notes/a.txt", "b\na\n")
         os.chdir(project)
-        {"loop": loop, "safety": safety}[story](name, model)
+        {"loop": loop, "safety": safety, "invoked": invoked}[story](name, model)
 
 
 if __name__ == "__main__":

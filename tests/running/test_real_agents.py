@@ -10,6 +10,8 @@ from recorder.isolation import can_go_offline, clean_environment, offline
 from recorder.producers import PRODUCERS
 from recorder.producers.base import agents_folder
 
+UNMATCHED = pytest.mark.xfail(reason="OpenCode rewrites the request, so the trace matches no case")
+
 
 def play(story, name, root):
     installed = find_spec("strands") and find_spec("openai") if name == "strands" else PRODUCERS[name].installed
@@ -34,3 +36,8 @@ def test_run_gaps_run_again_and_diff_raise_the_coverage(name, tmp_path):
 @pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "opencode"])
 def test_a_preset_hides_personal_copies_keeps_its_checks_and_changes_no_setting(name, tmp_path):
     play("safety", name, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", pytest.param("opencode", marks=UNMATCHED)])
+def test_a_preset_keeps_the_record_that_shows_a_load_by_name(name, tmp_path):
+    play("invoked", name, tmp_path)

@@ -1,9 +1,12 @@
 import json
 import os
+import shlex
 from pathlib import Path
 
 import pytest
+from llm_server import Reply, Server
 from made_up import MadeUp
+from manual import blocks
 from project import SKILL, command
 from stand_in_agent import act
 
@@ -278,3 +281,25 @@ def test_permission_checks_go_off_only_when_asked(bench, monkeypatch, name, swit
     lines = (bench.diary / "arguments").read_text().splitlines()
     assert [switch in line for line in lines] == [False, True]
     assert BUILD not in lines[0]
+
+
+def test_until_coverage_with_a_scripted_model_shares_one_budget(bench):
+    pytest.importorskip("pydantic_ai")
+    case = {"prompt": "Mirror the site with rsync.", "files": [{"path": "site/a.html", "text": "<p>a"}]}
+    bench.cases(BUILD)
+    with Server(lambda body: Reply(json.dumps(case) if "write one test case" in body else "{}")) as server:
+        judge = skillcov.JudgeOptions(judge="ollama:made-up", url=server.url, cache="off", retries=0)
+        report = bench.run(until_coverage=100, judge=judge, install_in="kit")
+    assert report.passed
+    assert bench.calls[1]["prompt"].startswith(case["prompt"])
+    assert "evals-files/2/site/a.html" in bench.calls[1]["files"]
+    assert [spend.requests for spend in report.results.spend] == [len(server.received)]
+
+
+def test_the_story_in_the_docs(bench):
+    bench.cases(f"{BUILD} Be careless.")
+    lines = blocks("docs/running.md", "sh")[0].replace("--agent codex", f"--agent-command {shlex.quote(bench.agent)}")
+    assert [command(*shlex.split(line)[1:]).exit_code for line in lines.splitlines()] == [0] * 7
+    tallies = [skillcov.read_results(f"{name}.json").analysis.tally for name in ("first", "second", "third")]
+    assert [(tally.followed, tally.violated) for tally in tallies] == [(1, 0), (3, 1), (4, 0)]
+    assert len(bench.calls) == 4

@@ -5,6 +5,7 @@ from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
 
 from skillcov.model.skill import Skill
 from skillcov.reports.terminal_text import counted
@@ -65,9 +66,12 @@ class Runner:
         wanted: list[tuple[int, Trial]] = []
         for filed, files in zip(cases, bundles, strict=True):
             case, repeats = filed.case, plan.repeats_of(filed)
+            mark = xxh3_64_hexdigest(case.prompt.encode(errors="replace"))
             # A case in which the skill should stay away shows nothing about what the skill changes.
             for baseline in (False, True) if plan.baseline and not (case.forbid or case.expect_none) else (False,):
-                facts = store.Facts(case=case.id, task=case.id, baseline=baseline, prompt=case.prompt)
+                facts = store.Facts(
+                    case=case.id, task=case.id, baseline=baseline, prompt=case.prompt, prompt_digest=mark
+                )
                 skills = self._names if baseline else self._skills.digest
                 fingerprint = digest(case.id, case.prompt, files.digest, skills, self._agent.identity)
                 group = store.group_folder(plan.out, facts, fingerprint)

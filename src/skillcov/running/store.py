@@ -29,6 +29,8 @@ class Facts(Struct, frozen=True, kw_only=True):
     """The case again: `diff` pairs runs by it."""
     baseline: bool
     prompt: str
+    prompt_digest: str
+    """Ties the trial to its case, however the agent rewrote the request."""
     ending: Ending = "cut"
     error: str = "it was never run"
     denied: tuple[str, ...] = ()

@@ -64,7 +64,7 @@ class Agent(ABC):
 
     def collect(self, stage: Stage) -> None:
         """Put the fullest record in `stage.trial`. Also called after a crash or a time-out."""
-        if stage.stdout.is_file():
+        if stage.stdout.is_file() and stage.stdout.stat().st_size:
             stage.stdout.rename(stage.trial / "trace.jsonl")
 
 
