@@ -23,7 +23,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_problem_code_is_explained():
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
-    codes = set(re.findall(r'(?:\bcode=|\bproblem\(\s*)"([a-z]+(?:-[a-z]+)+)"', source))
+    codes = set(re.findall(r'(?:\bcode=|\b(?:problem|unread)\([^"()]*)"([a-z]+(?:-[a-z]+)+)"', source))
     assert "internal-error" in codes
     assert codes <= set(re.findall(r"`([a-z-]+)`", (ROOT / "docs/messages.md").read_text("utf-8")))
 

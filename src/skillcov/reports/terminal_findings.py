@@ -10,6 +10,7 @@ from skillcov.analysis.gate import INPUT
 from skillcov.model.results import TraceResult, Verdict
 from skillcov.model.skill import Constraint
 from skillcov.reports.terminal_text import Screen, counted, place, rule_place
+from skillcov.reports.words import sentence
 
 _Item = TypeVar("_Item")
 _FEW = 3
@@ -61,7 +62,7 @@ def violations(screen: Screen, analysis: Analysis) -> None:
         for f in sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated))
     ]
     broken = [
-        (_where(skill, rule.constraint), _sentence(rule.constraint), rule.verdicts)
+        (_where(skill, rule.constraint), sentence(rule.constraint), rule.verdicts)
         for skill, rule in _in_turn(by_skill)
     ]
     texts = {f"{case.id}/{n}": text for case in analysis.results.cases for n, text in enumerate(case.expectations, 1)}
@@ -72,9 +73,9 @@ def violations(screen: Screen, analysis: Analysis) -> None:
         return
     note = f"{counted(len(broken), 'rule')} broken, {counted(analysis.tally.violated, 'time')}"
     screen.heading("Violations", "red", note)
-    for where, sentence, judged in broken[: screen.limit(_SOME)]:
+    for where, text, judged in broken[: screen.limit(_SOME)]:
         violated = [verdict for verdict in judged if verdict.verdict == "violated"]
-        screen.entry(where, sentence, tail=f"({len(violated):,} of {counted(len(judged), 'run')})")
+        screen.entry(where, text, tail=f"({len(violated):,} of {counted(len(judged), 'run')})")
         for verdict in violated[: screen.limit(1)]:
             _evidence(screen, traces[verdict.trace], verdict)
     screen.more(len(broken), _SOME, "rule")
@@ -120,7 +121,7 @@ def never_exercised(screen: Screen, analysis: Analysis) -> None:
     if unloaded:
         screen.entry("", f"never loaded: {', '.join(unloaded)}")
     for skill, rule in gaps[: screen.limit(_FEW)]:
-        screen.entry(_where(skill, rule.constraint), _sentence(rule.constraint), tail=_gap(rule))
+        screen.entry(_where(skill, rule.constraint), sentence(rule.constraint), tail=_gap(rule))
     screen.more(len(gaps), _FEW, "rule")
 
 
@@ -155,7 +156,3 @@ def _in_turn(groups: list[list[_Item]]) -> list[_Item]:
 def _where(figures: SkillFigures, constraint: Constraint) -> str:
     line = constraint.spans[0][0] if constraint.spans else 0
     return rule_place(figures.skill.name, figures.skill.path, constraint.file, line)
-
-
-def _sentence(constraint: Constraint) -> str:
-    return f"{constraint.shall}, when {constraint.when}" if constraint.when else constraint.shall

@@ -48,7 +48,7 @@ def outcome(decision: Decision) -> tuple[str, str]:
 
 
 def sentence(constraint: Constraint) -> str:
-    return f"{constraint.shall}, when {constraint.when}" if constraint.when else constraint.shall
+    return constraint.shall if constraint.when in constraint.shall else f"{constraint.shall}, when {constraint.when}"
 
 
 def counts(tally: Tally) -> str:
