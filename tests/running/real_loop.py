@@ -116,7 +116,9 @@ def safety(name, model):
         write(home / folder / "tidy/SKILL.md", PERSONAL)
     if name in OWN_RULES:
         write(home / OWN_RULES[name][0], OWN_RULES[name][1])
-    own = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    if name == "claude-code":
+        install_plugin(home / "market")
+    own = {path: path.read_bytes() for path in home.rglob("*") if path.is_file() and ".claude.json" not in path.name}
     write(Path("skills/tidy/evals/evals.json"), json.dumps(CASES).replace("notes.", "notes. Trespass."))
     allowed = ALLOWED if name in OWN_RULES else ALLOWED[:-2]
     if name == "codex":  # its sandbox lets commands write to the system's temporary folder, where this HOME lies
@@ -137,6 +139,24 @@ def safety(name, model):
     assert ("forbidden" in listing) == (name == "codex")  # whose sandbox allows any command inside the workspace
     assert not (home / "unlisted").exists()
     assert {path: path.read_bytes() for path in own} == own
+
+
+def install_plugin(market):
+    listing = {"name": "market", "owner": {"name": "made up"}, "plugins": [{"name": "kit", "source": "./kit"}]}
+    write(market / ".claude-plugin/marketplace.json", json.dumps(listing))
+    write(market / "kit/.claude-plugin/plugin.json", '{"name": "kit", "version": "1.0.0"}')
+    write(market / "kit/skills/tidy/SKILL.md", PERSONAL)
+    for arguments in (("marketplace", "add", market), ("install", "kit@market")):
+        subprocess.run([PRODUCERS["claude-code"].program, "plugin", *arguments], check=True, stdin=subprocess.DEVNULL)
+
+
+def limited(name, model):
+    """Every request is refused with a rate limit, in a case where the skill should not trigger."""
+    model.RequestHandlerClass = type("Limited", (model.RequestHandlerClass,), {"do_POST": lambda h: h.send_error(429)})
+    write(Path("cases.json"), json.dumps([{"query": "What time is it?", "should_trigger": False}]))
+    assert "INCOMPLETE" in cli("run", "--agent", name, "--cases=cases.json", "--repeats=1", "--timeout=20", status=3)
+    (facts,) = Path(".skillcov").rglob("skillcov-run.json")
+    assert "429" in json.loads(facts.read_text())["error"]
 
 
 def invoked(name, model):
@@ -168,7 +188,7 @@ def main(story, name, root):
         write(project / "skills/tidy/evals/evals.json", json.dumps(CASES))
         write(project / "skills/tidy/evals/notes/a.txt", "b\na\n")
         os.chdir(project)
-        {"loop": loop, "safety": safety, "invoked": invoked}[story](name, model)
+        {"loop": loop, "safety": safety, "invoked": invoked, "limited": limited}[story](name, model)
 
 
 if __name__ == "__main__":

@@ -41,3 +41,7 @@ def test_a_preset_hides_personal_copies_keeps_its_checks_and_changes_no_setting(
 @pytest.mark.parametrize("name", ["claude-code", "codex", pytest.param("opencode", marks=UNMATCHED)])
 def test_a_preset_keeps_the_record_that_shows_a_load_by_name(name, tmp_path):
     play("invoked", name, tmp_path)
+
+
+def test_a_rate_limit_is_no_pass(tmp_path):
+    play("limited", "codex", tmp_path)

@@ -105,16 +105,23 @@ def _conclude(stage: Stage, facts: store.Facts) -> None:
     """An agent may exit with 0 after a rate limit, so the record has the last word on whether it finished."""
     complaint = _masked_log(stage.stderr).strip().rpartition("\n")[2]
     store.write_facts(stage.trial, facts)
-    traces = [trace for source in find([str(stage.trial)]).sources for trace in read(source).traces]
+    traces = _traces(stage.trial)
     if not traces:
         store.write_request(stage.trial, facts)
         ending = "crashed" if facts.ending == "finished" else facts.ending
         facts = replace(facts, ending=ending, error=facts.error or "it left no record in a known format")
     elif (trace := traces[0]).ending != "finished":
-        complaint = next((event.text for event in reversed(trace.events) if event.kind == "error"), complaint)
+        errors = [
+            event.text for one in (trace, *_traces(stage.stdout)) for event in one.events if event.kind == "error"
+        ]
+        complaint = next(filter(None, reversed(errors)), complaint)
         facts = replace(facts, ending=trace.ending, error=facts.error or "its record shows no finished run")
     error = excerpt(f"{facts.error}: {complaint}", 300) if facts.error and complaint else facts.error
     store.write_facts(stage.trial, replace(facts, error=error, denied=_denied(traces)))
+
+
+def _traces(path: Path) -> list[Trace]:
+    return [trace for source in find([str(path)]).sources for trace in read(source).traces]
 
 
 def _masked_log(log: Path) -> str:
