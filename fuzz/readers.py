@@ -1,4 +1,4 @@
-"""Fuzz the trace readers: `pip install atheris && python fuzz/readers.py -max_total_time=180 -len_control=0 -max_len=200`.
+"""Fuzz the trace readers: `pip install atheris && python fuzz/readers.py -len_control=0 -max_len=200 -timeout=10`.
 
 An input picks a recording or a made-up run, and edits either its bytes or its JSON values. Keep each finding as a
 test in tests/traces/.

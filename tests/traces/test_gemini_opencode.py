@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from traces.made_up_runs import BODY, FILE, PATH
-from traces.reading_help import calls, found_loads, jsonl, loads, one, read_all, said, write_files
+from traces.reading_help import calls, found_loads, jsonl, loads, one, read_all, reading_of, said, write_files
 
 from skillcov.model.gaps import absence_doubt
 from skillcov.traces import local_logs
@@ -154,3 +154,8 @@ def test_another_database_is_no_trace_and_its_views_are_not_run(tmp_path):
             )
     assert read_all(tmp_path).passed_over == 1
     assert [problem.code for problem in read_all(tmp_path / "other.db").problems] == ["not-a-trace"]
+
+
+def test_a_store_with_a_damaged_schema_is_named():
+    (problem,) = reading_of(STORE.read_bytes().replace(b"CREATE TABLE", b"CREATE \xffABLE")).problems
+    assert (problem.unread, "the database is damaged" in problem.message) == (True, True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from traces.reading_help import read_all
+from traces.reading_help import calls, one, read_all, reading_of
 
 from skillcov import api
 from skillcov.model.gaps import absence_doubt
@@ -122,3 +122,11 @@ def test_cutting_a_recording_short_never_passes_a_gate(tmp_path_factory, row, sh
     for gate in ({"forbid": [row["failed"] or "release-note"]}, {"min_following": "fully"}):
         assert whole.gated(**gate).status != 0
         assert report.gated(**gate).status != 0
+
+
+@pytest.mark.parametrize("row", [row for row in ROWS if row["path"].endswith(".jsonl")], ids=lambda row: row["path"])
+def test_a_log_that_is_cut_before_a_call_is_not_whole(row):
+    lines = (FOLDER / row["path"]).read_bytes().splitlines(keepends=True)
+    every_call = calls(one(b"".join(lines)))
+    for end in range(1, len(lines)):
+        assert all(calls(trace) == every_call for trace in reading_of(b"".join(lines[:end])).traces if trace.whole)

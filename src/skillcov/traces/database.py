@@ -24,8 +24,11 @@ def opened(path: str, data: bytes) -> Iterator[sqlite3.Connection]:
             connection = stack.enter_context(closing(sqlite3.connect(":memory:")))
             connection.deserialize(b"".join((data[:18], b"\1\1", memoryview(data)[20:])))  # these ask for that file
         connection.text_factory = lambda text: text.decode(errors="replace")
-        connection.execute("PRAGMA trusted_schema = OFF")
-        yield connection
+        try:
+            connection.execute("PRAGMA trusted_schema = OFF")
+            yield connection
+        except UnicodeDecodeError:  # SQLite's complaint quotes the damaged bytes
+            raise sqlite3.DatabaseError("the database is damaged") from None
 
 
 def tables(connection: sqlite3.Connection) -> set[str]:
