@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from skillcov.activity import calls_in
 from skillcov.activity.code import facts_of
-from skillcov.checks.facts import INHERITED, QUOTED, UNPARSED, Doubt, Fact
+from skillcov.checks.facts import INHERITED, QUOTED, UNPARSED, UNUSED, Doubt, Fact
 from skillcov.checks.patterns import literal, regex
 from skillcov.checks.record import Record
 from skillcov.checks.source import bare, line_at
@@ -22,9 +22,13 @@ def calls(pattern: str, record: Record) -> Iterator[Fact]:
     *owners, last = name.strip().split(".")
     wanted = _wanted_arguments(listed)
     for code in record.code:
-        if last not in code.text:
+        if (last if last != "*" else "".join(owners[:1])) not in code.text:
             continue
         facts = calls_in(code)
+        if last == "*":
+            yield from (_fact(code, call.text, None) for call in facts.calls if _is_owned(call, owners))
+            yield from () if facts.parsed else [_fact(code, code.text, UNPARSED)]
+            continue
         if not facts.parsed:
             yield from _found(f"{last}(", code, record, UNPARSED if wanted else None)
             continue
@@ -64,7 +68,10 @@ def values(value: str, record: Record) -> Iterator[Fact]:
         data = _encoded(place.text)
         if found := pattern.search(data):
             quote = line_at(place.text, len(data[: found.start()].decode(errors="ignore")) + 1)
-            yield Fact(place.event, place.position, quote, path=place.path)
+            # A constant that nothing refers to has no effect.
+            constant = re.match(r"([A-Z][A-Z_0-9]+) *=", quote)
+            unused = constant and place.path.endswith(".py") and place.text.count(constant[1]) == 1
+            yield Fact(place.event, place.position, quote, doubt=UNUSED if unused else None, path=place.path)
 
 
 def _encoded(text: str) -> bytes:

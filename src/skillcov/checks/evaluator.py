@@ -80,7 +80,8 @@ def evaluate(check: Check, record: Record, load: Load) -> Finding:
     # `no_evidence` says that the condition arose, and that nothing on record speaks for either verdict.
     both_open = {verdict for verdict, _ in undecided} == {"followed", "violated"}
     silent = not any(answer.facts for verdict, answer in undecided if verdict == "followed")
-    return Finding(doubt.verdict if both_open and silent else "unjudged", doubt.reason)
+    conditional = check.when is None and any(as_test(rule.test).all for rule in check.rules)
+    return Finding(doubt.verdict if both_open and silent and not conditional else "unjudged", doubt.reason)
 
 
 class _Judge:

@@ -28,6 +28,7 @@ SUCCESS_UNKNOWN = Doubt("unjudged", "the record does not tell whether the comman
 REWRITTEN = Doubt("unjudged", "the text may have been changed afterwards")
 INHERITED = Doubt("unjudged", "the code may have been there before the agent's edit")
 QUOTED = Doubt("unjudged", "it appears only inside a string")
+UNUSED = Doubt("unjudged", "the value is defined but perhaps never used")
 OTHER_ACTOR = Doubt("unjudged", "it was done outside the subagent that loaded the skill")
 
 

@@ -7,13 +7,15 @@ A check is a JSON object. It is one of these, each with an optional "when": TEST
   {"when": TEST, "first": TEST}     before each time     {"when": "git tag", "first": {"read": "NOTES.md"}}
   {"when": TEST, "then": TEST}      after each time      {"when": {"write": "*.go"}, "then": "gofmt"}
   {"rules": [{"if": TEST, "verdict": V, "reason": "what the agent did"}, ...]}
-The first rule that holds gives V: followed, violated, not_triggered, no_evidence or unjudged. If none holds the check abstains.
+The first rule that holds gives V: followed, violated, not_triggered, no_evidence or unjudged.
+If none holds the check abstains.
 
-A TEST is a string (short for "run"), {"any": [TEST, ...]}, {"all": [TEST, ...]}, {"none": TEST}, or exactly one subject with filters.
+A TEST is a string (short for "run"), {"any": [TEST, ...]}, {"all": [TEST, ...]}, {"none": TEST},
+or exactly one subject with filters.
 Subjects take a string, or a list meaning any of them:
-  run      one command; further arguments may be present; <x> and * stand for anything; a script is matched by its file name
+  run      one command, perhaps with further arguments; <x> and * stand for anything; a script's folder is ignored
   read, write   a path's end; * and <x> stand for anything
-  call     in code that the agent wrote: "pandas.read_csv", ".head", "open(encoding='utf-8')"
+  call     in code that the agent wrote: "pandas.read_csv", "pandas.*", ".head", "open(encoding='utf-8')"
   use      a name or snippet in that code, outside comments and strings; "*" is any code
   imports  a module
   value    a literal in code, files or arguments; "#rrggbb" also matches its RGB triple

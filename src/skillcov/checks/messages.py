@@ -10,6 +10,7 @@ from skillcov.model.activity import Command, FileUse
 Runs = Sequence[tuple[Command, Invocation]]
 
 _HEREDOC = re.compile(r"\s*\$\(\s*cat\s*<<-?\s*['\"]?(\w+)['\"]?[ \t]*\n(.*)\n\s*\1\s*\)\s*", re.DOTALL)
+_MADE_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
 _EXPANDED = re.compile(r"\$\(|\$\{|^\$\w+$")
 _HEADER = re.compile(r"[\w-]+(?:\([^()]*\))?!?: +")
 _TRAILER = re.compile(r"[A-Z][\w-]*-[\w-]+: |\s*\S*://\S+$")
@@ -20,7 +21,9 @@ def commits(runs: Runs, files: Sequence[FileUse]) -> Iterator[Fact]:
         paragraphs = [_expanded(value) for value in _values(command, "m", "--message")]
         paragraphs += [_from_file(path, command, files) for path in _values(command, "F", "--file")]
         if paragraphs or not {"--no-edit", "--fixup"}.intersection(command.words):
-            yield _fact(command, paragraphs or [None])
+            fact = _fact(command, paragraphs or [None])
+            if not fact.text.startswith(_MADE_BY_GIT):
+                yield fact
 
 
 def pull_requests(runs: Runs, files: Sequence[FileUse]) -> Iterator[Fact]:
@@ -76,4 +79,4 @@ def _from_file(path: str, command: Command, files: Sequence[FileUse]) -> str | N
     place = (command.event, command.position)
     earlier = (use for use in reversed(files) if use.mode != "read" and (use.event, use.position) <= place)
     use = next((use for use in earlier if use.path.rpartition("/")[2] == name), None)
-    return use and (use.content or (use.text if use.mode == "write" else None))
+    return None if use is None else use.content or (use.text if use.mode == "write" else None)

@@ -30,7 +30,7 @@ def facts_for(test: Test, record: Record) -> list[Fact]:
         facts += record.found[subject, name]
     if globs := names_of(test.within):
         facts = [fact for fact in facts if any(path_matches(glob, fact.path) for glob in globs)]
-    one_each = {fact.place: fact for fact in sorted(reversed(facts), key=lambda fact: not fact.doubt)}
+    one_each = {fact.place: fact for fact in sorted(facts, key=lambda fact: not fact.doubt)}
     # One piece of code can hold several calls, but a command that matches two names is still one.
     return sorted(facts if subject == "call" else one_each.values(), key=lambda fact: fact.place)
 

@@ -75,6 +75,7 @@ def phrase(written: Test | str, *, denied: bool = False) -> str:
 
 
 def _listed(names: tuple[str, ...]) -> str:
+    names = tuple(dict.fromkeys(name.strip('"') if name[0] == '"' else name.replace("=_", "=…") for name in names))
     more = " or the like" if len(names) > _MOST_NAMES else ""
     return " or ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
 
@@ -93,7 +94,7 @@ def _qualifiers(test: Test) -> list[str]:
         test.longer_than is not None and f"longer than {test.longer_than} characters",
         test.above is not None and f"above {test.above:g}",
         test.below is not None and f"below {test.below:g}",
-        test.ok is not None and ("successfully" if test.ok else "that failed"),
+        test.ok is not None and ("successfully" if test.ok else "without success"),
         test.at_least and f"{test.at_least} times or more",
         *(form.format(_noun(as_test(other))) for name, form in _ORDERS.items() if (other := getattr(test, name))),
     ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skillcov.checks.compiler.limits import length_limit
-from skillcov.checks.compiler.plans import Condition, Data, Demand, all_of
+from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of
 from skillcov.checks.compiler.statement import Statement
 from skillcov.checks.compiler.work import STAGE
 from skillcov.checks.patterns import literal
@@ -24,22 +24,27 @@ def commit_demand(statement: Statement, condition: Condition) -> Demand | None:
     about = f"{statement.when} {statement.shall}".lower()
     if staging := _staging(statement):
         return staging
-    if re.search(r"\b(?:pr|pull request)(?:'s)? (?:title|body|description)|(?:opening|creating) (?:a|the) (?:pr|pull)", about):
+    if re.search(
+        r"\b(?:pr|pull request)(?:'s)? (?:title|body|description)|(?:opening|creating) (?:a|the) (?:pr|pull)", about
+    ):
         message = {"message": "pull-request"}
     elif re.search(r"\bcommit", about) or re.search(r"\bcommit message", statement.skill.description.lower()):
         message = {"message": "commit"}
     else:
         return None
+    if statement.says(r"\bhere-?doc") and message["message"] == "commit" and not statement.negative:
+        return _through_heredoc(statement)
     if markers := _markers(statement, message):
         return markers
     faults = list(_faults(statement, message))
-    if not faults:
+    if not faults or statement.says(r"\b(?:match|follow) the (?:repo|project)"):
         return None
     subject = message | {"part": "body"} if all(fault.get("part") == "line" for fault, _ in faults) else message
     kept = all_of([subject, *({"none": fault} for fault, _ in faults)])
     lenient = statement.qualified or (statement.soft and not statement.says("scope"))
     return Demand(
         mechanism="message",
+        kept=True,
         breach=None if lenient else faults[0][0],
         breach_reason=f"wrote a {message['message']} message {faults[0][1]}",
         done=kept,
@@ -56,7 +61,7 @@ def _faults(statement: Statement, message: Data) -> Iterator[tuple[Data, str]]:
     if limit := length_limit(words):
         if re.search(r"\bbody\b|\bwrap", words) and not re.search(r"\b(?:subject|header|title)\b", words):
             yield message | {"part": "line", "longer_than": limit}, f"with a body line over {limit} characters"
-        elif re.search(r"\b(?:subject|header|title|first line|summary)\b", words):
+        elif re.search(r"\b(?:subject|header|title|first line|summary)\b", words) and "description" not in words:
             yield subject | {"longer_than": limit}, f"whose first line is over {limit} characters"
         elif "description" in words and message["message"] == "commit":
             yield description | {"longer_than": limit}, f"whose description is over {limit} characters"
@@ -65,7 +70,8 @@ def _faults(statement: Statement, message: Data) -> Iterator[tuple[Data, str]]:
         fault = subject | {"lacking": rf"\A(?:{'|'.join(types)})[(!:]"}
         yield fault, "whose type is not among those allowed"
     elif not statement.negative and (
-        statement.says(r"conventional[- ]commits?\b") or re.search(r"<?type>?\(<?scope>?\)|<?type>?: <?\w", statement.shall)
+        statement.says(r"conventional[- ]commits?\b")
+        or re.search(r"<?type>?\(<?scope>?\)|<?type>?: <?\w", statement.shall)
     ):
         yield subject | {"lacking": _HEADER}, "that does not start with `type(scope): `"
     if statement.says(r"\b(?:no|not|never|without)\b.*\b(?:period|full stop)"):
@@ -75,10 +81,25 @@ def _faults(statement: Statement, message: Data) -> Iterator[tuple[Data, str]]:
         yield fault, "that does not start with a verb in the imperative"
     if statement.says(r"\blower-?case\b|\b(?:not|never) capitali[sz]e") and not statement.says(r"\b(?:scope|type)\b"):
         yield description | {"matching": r"\A[A-Z][a-z]+ "}, "whose description starts with a capital"
-    if statement.says(r"\bblank line") and statement.says(r"\bbody\b"):
+    if statement.says(r"\bblank line") and statement.says(r"\bbody\b") and not statement.says(r"^(?:add|include)"):
         yield message | {"matching": r"\A[^\n]+\n[^\n]"}, "with no blank line after its first"
-    if statement.negative and statement.says(r"co-?author|attribution") or _names(statement, "against", "co-authored-by"):
+    if (statement.negative and statement.says(r"co-?author|attribution")) or _names(
+        statement, "against", "co-authored-by"
+    ):
         yield message | {"matching": "(?i)co-authored-by:|generated with"}, "with an attribution"
+
+
+def _through_heredoc(statement: Statement) -> Demand:
+    committing = {"tool": "*", "matching": r"\bgit commit\b"}
+    return Demand(
+        mechanism="heredoc",
+        breach=all_of([{"message": "commit"}, absent(committing | {"matching": r"\bgit commit\b.*<<"})])
+        if statement.firm
+        else None,
+        breach_reason="committed with no heredoc",
+        done=all_of([{"message": "commit"}, {"none": committing | {"lacking": "<<"}}]),
+        done_reason="passed each commit message through a heredoc",
+    )
 
 
 def _names(statement: Statement, stance: str, text: str) -> bool:
@@ -95,11 +116,13 @@ def _markers(statement: Statement, message: Data) -> Demand | None:
     if re.search(r"(?i)`(?:closes|fixes|resolves|refs?):? #", statement.shall):
         closes = message | {"matching": r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|refs?):? \S*#\d+"}
         return Demand(mechanism="marker", done=closes, specific=True)
-    marks = [found[0] for span in statement.wanted if (found := re.match(r"[A-Z]\w+(?:-\w+)+:|#{2,3} [\w ]+$", span.text))]
-    done = all_of(message | {"matching": f"(?i)^{literal(mark)}"} for mark in marks)
+    starts = [
+        found[0] for span in statement.wanted if (found := re.match(r"[A-Z]\w+(?:-\w+)+:|#{2,3} [\w ]+$", span.text))
+    ]
+    done = all_of(message | {"matching": f"(?i)^{literal(mark)}"} for mark in starts)
     if done is None:
         return None
-    lacking = message | {"lacking": f"(?i)^{literal(marks[0])}"}
+    lacking = message | {"lacking": f"(?i)^{literal(starts[0])}"}
     owed = statement.firm and not statement.wanted[0].example
     return Demand(mechanism="marker", done=done, lack=lacking if owed else None, specific=True, trace=done)
 
@@ -113,5 +136,7 @@ def _staging(statement: Statement) -> Demand | None:
         return Demand(mechanism="staging", done=all_of([STAGE, {"none": risky}]), done_reason=reason, specific=True)
     if not statement.negative and statement.says(r"\bexplicit|\bby name|\bspecific files|\bindividually"):
         done = all_of([STAGE, {"none": _EVERYTHING}])
-        return Demand(mechanism="staging", breach=_EVERYTHING, done=done, done_reason="staged files by name", specific=True)
+        return Demand(
+            mechanism="staging", breach=_EVERYTHING, done=done, done_reason="staged files by name", specific=True
+        )
     return None

@@ -6,19 +6,24 @@ from collections.abc import Iterator
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
 from skillcov.checks.compiler.plans import Condition, Data, any_of, one_or_list
+from skillcov.checks.compiler.situations import SITUATIONS
 from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
+from skillcov.checks.compiler.terms import stem
 from skillcov.checks.compiler.toolbox import FILE_ENDINGS, globs_for, languages_in
-from skillcov.checks.compiler.topics import telling_words
-from skillcov.checks.compiler.work import CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
+from skillcov.checks.compiler.topics import asked_for, named_things, telling_words
+from skillcov.checks.compiler.work import CODE_FILES, CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
+from skillcov.checks.language import Test
+from skillcov.checks.wording import phrase
 
 _LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
 _WRITING = r"(?:(?:writ|edit|creat|modify|chang|updat|review|refactor)ing(?:,? or |, | and )?)+"
 _ROUTINE = re.compile(
-    r"(?:(?:start|beginn|enter|finish|complet|deliver|return|report|work|mak|end|conclud)ing|make|finish|a|an|the|any|each"
+    r"(?:(?:start|beginn|enter|finish|complet|deliver|return|report|work|mak|end|conclud)ing|make|finish|"
+    r"a|an|the|any|each"
     r"|this|of|on|through|new|next|complex|major|final|finished|task|work|session|phase|step|stage|decision|discovery"
     r"|result|answer|report|summary|has|been|is|made|done|complete|completed|skill|using|loaded|invoked| )+"
 )
-_NAMED_STAGE = re.compile(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)")
+_NAMED_STAGE = re.compile(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)(?: with no .*)?")
 _NEGATED = re.compile(r"\b(?:no|not|never|without|unless|neither|lacks?|missing|absent|un(?:avail|known|set)\w*)\b|n't")
 _NEEDED = re.compile(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) ")
 _INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
@@ -40,15 +45,45 @@ def condition_of(statement: Statement) -> Condition:
     # One branch of "A or B" is not needed, nor is what the condition denies.
     certain = not _NEGATED.search(when) and " or " not in re.sub(_WRITING, "", when)
     works = [work for work in WORK if certain and re.search(work.about, when)]
-    needs += [test for work in works if (test := any_of([work.test, work.signs]))]
+    needs += [
+        (test, phrase(Test(**work.test), denied=True)) for work in works if (test := any_of([work.test, work.signs]))
+    ]
+    needs += _situations(when)
+    if place := re.search(r"\b(?:in|to) (the (?:pr|pull request) (?:body|description))", statement.words):
+        needs += _situations(place[1])
+    needs += _named_command(statement, when)
     if arose and not needs:
-        needs.append(arose)
+        needs.append(({"write": "*"} if arose == {"write": CODE_FILES} else arose, ""))
     return Condition(
         arose=arose,
         needs=tuple(needs),
+        names=() if arose else named_things(statement),
+        asked=asked_for(statement),
         words=() if arose else telling_words(statement),
-        incidental=not (re.match(r"\w+ing\b", when) or _NEEDED.search(when) or statement.when.startswith("dealing with")),
+        incidental=not (
+            re.match(r"\w+ing\b", when) or _NEEDED.search(when) or statement.when.startswith("dealing with")
+        ),
     )
+
+
+def _situations(when: str) -> Iterator[tuple[Data, str]]:
+    """Those that the condition asserts: not one of two, nor one that it denies."""
+    for situation in SITUATIONS:
+        if found := re.search(situation.about, when):
+            clause = re.split(r" and | but ", when[: found.start()])[-1]
+            beside = re.search(r"\bor (?:\S+ ){0,2}$", clause) or re.match(r"s?,? or\b", when[found.end() :])
+            if not _NEGATED.search(clause) and not beside:
+                yield situation.sign, situation.lacking
+
+
+def _named_command(statement: Statement, when: str) -> Iterator[tuple[Data, str]]:
+    """A command cannot fail, or say anything, without running."""
+    spans = spans_in(statement.when)
+    acts = re.match(r"` (?:fails|errors|exits|returns|reports|rejects|shows|prints|finds|succeeds|passes)", when)
+    if acts and kind_of(spans[0], background_of(statement.skill)) == "command":
+        test = {"run": stem(commands_in(spans[0].text)[0])}
+        failed = re.fullmatch(r"` (?:fails|errors)", when)
+        yield test | ({"ok": False} if failed else {}), ""
 
 
 def work_named(words: str) -> Data | None:
@@ -65,12 +100,16 @@ def _exact(statement: Statement, when: str) -> Data | None:
             return {"run": one_or_list(command for span in spans for command in commands_in(span.text))}
         if kinds <= {"call", "name"}:
             return {"call": one_or_list("." + span.text.partition("(")[0].rpartition(".")[2] for span in spans)}
+    if re.fullmatch(r"` fails", when) and kinds == {"command"}:
+        return {"run": commands_in(spans[0].text)[0], "ok": False}
     files = r"(?:an? |the |any )?`(?: or `)?(?: files?)?"
     edited = rf"{_WRITING} {files}|{files} (?:is|are|has been|have been) (?:edited|changed|modified|written|created)"
     if re.fullmatch(edited, when) and kinds == {"path"}:
         return {"write": one_or_list(_as_glob(span.text) for span in spans)}
     languages = languages_in(statement.when)
-    if len(languages) == 1 and re.fullmatch(rf"{_WRITING} (?:an? |any )?\S+(?: (?:code|files?|source|scripts?))*", when):
+    if len(languages) == 1 and re.fullmatch(
+        rf"{_WRITING} (?:an? |any )?\S+(?: (?:code|files?|source|scripts?))*", when
+    ):
         return {"text": globs_for(languages[0])}
     return work_named(when)
 
@@ -79,7 +118,7 @@ def _as_glob(path: str) -> str:
     return f"*{path}" if path[0] == "." and path[1:] in FILE_ENDINGS - {"env"} else path
 
 
-def _language_needs(statement: Statement, when: str) -> Iterator[Data]:
+def _language_needs(statement: Statement, when: str) -> Iterator[tuple[Data, str]]:
     language = background_of(statement.skill).language
     named = languages_in(statement.when)
     if not language and len(named) == 1 and re.match(_WRITING, when) and named[0] not in ("Markdown", "SQL", "Bash"):
@@ -87,16 +126,20 @@ def _language_needs(statement: Statement, when: str) -> Iterator[Data]:
     if not language or re.search(r"\b(?:review|read|commit|runn)ing\b", when):
         return
     globs = globs_for(language)
-    yield {"any": [{"write": globs}, {"use": "*", "in": globs}]} if language == "Python" else {"write": globs}
+    inline = {"use": "*", "in": globs} if language == "Python" else None
+    yield any_of([{"write": globs}, inline]) or {}, f"wrote no {language}"
     if _NEGATED.search(when):
         return
     if WRITING_TESTS.search(when):
-        yield {"write": TEST_FILES}
+        yield {"write": TEST_FILES}, "wrote no tests"
+    if re.search(r"\b(?:passing|calling|invoking)\b", when):
+        return
     patterns = [found for about, found in (MARKUP if language == "Markdown" else CONSTRUCTS) if re.search(about, when)]
     if " or " in when:
         patterns = ["|".join(f"(?:{pattern})" for pattern in patterns)] * bool(patterns)
     for pattern in patterns:
-        yield {"text": globs, "matching": pattern} | ({} if language == "Markdown" else {"part": "code"})
+        test = {"text": globs, "matching": pattern} | ({} if language == "Markdown" else {"part": "code"})
+        yield test, f"wrote no {language} of the kind that the rule is about"
 
 
 def _binds_every_run(statement: Statement) -> bool:
@@ -108,5 +151,7 @@ def _binds_every_run(statement: Statement) -> bool:
     line = lines[min(constraint.spans[0][0], len(lines)) - 1]
     if constraint.file or line.fence is not None or any(_ASIDE.search(heading) for heading in line.headings[1:]):
         return False
-    step = re.match(r"\d+[.)] ", line.text) is not None and len(line.headings) <= 2
-    return (step or _INSISTENT.search(line.text) is not None) and not re.search(r"(?i)\b(?:if|when|optional)", line.text)
+    step = re.match(r"\d+[.)] ", line.text) is not None and len(line.headings) <= 2 and "<" not in line.text
+    return (step or _INSISTENT.search(line.text) is not None) and not re.search(
+        r"(?i)\b(?:if|when|optional)", line.text
+    )

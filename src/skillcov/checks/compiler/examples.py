@@ -5,10 +5,10 @@ from textwrap import dedent
 
 from skillcov.checks.compiler.background import SHELLS, background_of, lines_of
 from skillcov.checks.compiler.names import commands_in
-from skillcov.checks.compiler.plans import Condition, Demand, all_of, any_of
+from skillcov.checks.compiler.plans import Condition, Demand, all_of
 from skillcov.checks.compiler.snippets import call_name, telling_calls
 from skillcov.checks.compiler.statement import Statement, document_of
-from skillcov.checks.compiler.terms import generalised, stem
+from skillcov.checks.compiler.terms import generalised
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS
 
 _COUNTER_EXAMPLE = re.compile(r"❌|\b(?:bad|wrong|incorrect|don't|avoid)\b", re.I)
@@ -17,7 +17,7 @@ _MOST = 3
 
 
 def example_demand(statement: Statement, condition: Condition) -> Demand | None:
-    if statement.negative or _COUNTER_EXAMPLE.search(statement.source):
+    if statement.negative or statement.says(r"=|\d{3}") or _COUNTER_EXAMPLE.search(statement.source):
         return None
     background = background_of(statement.skill)
     document = lines_of(document_of(statement.constraint, statement.skill))
@@ -25,16 +25,17 @@ def example_demand(statement: Statement, condition: Condition) -> Demand | None:
     code = dedent("\n".join(line.text for line in lines if line.fence in ("python", "py")))
     calls = [call_name(call.name, background) for call in telling_calls(code, background)]
     words = re.findall(r"[a-z]{3,}", statement.words)
-    meant = [call for call in calls if _is_spoken_of(call, words)] or calls
+    of_libraries = [call for call in calls if call in background.imported or call.find(".") > 0]
+    meant = [call for call in calls if _is_spoken_of(call, words)] or (calls if len(calls) <= _MOST else of_libraries)
     if 0 < len(meant) <= _MOST:
         tests = [{"call": call} for call in meant]
-        return Demand(mechanism="example call", done=all_of(tests), trace=any_of(tests))
+        return Demand(mechanism="example call", done=all_of(tests))
     script = "\n".join(line.text.strip() for line in lines if line.fence in SHELLS).replace("\\\n", " ")
     shown = [command for line in script.splitlines() if line[:1].isalpha() for command in commands_in(line)]
     commands = list(dict.fromkeys(generalised(c) for c in shown if c.split()[0] not in EVERYDAY_PROGRAMS))
     if 0 < len(commands) <= _MOST:
         done = all_of({"run": command} for command in commands)
-        return Demand(mechanism="example command", done=done, trace={"run": [stem(command) for command in commands]})
+        return Demand(mechanism="example command", done=done)
     return None
 
 

@@ -25,19 +25,46 @@ class _Form(NamedTuple):
 
 _MARKDOWN = (
     _Form(rf"{_AGAINST}\bh1\b", r"^# ", "an H1 heading"),
-    _Form(r"`.*\bfor bullet|\b(?:hyphens?|dashes) for (?:bullet|list)", r"^\s*[*+] ", "a bullet that is no hyphen", r"^\s*[-*+] "),
-    _Form(r"\bcode blocks?\b.*\blanguage|\blanguage\b.*\bcode blocks?\b", r"(?:\A|\n\n)```\n\S", "a code block with no language", "```", ""),
+    _Form(
+        r"`.*\bfor bullet|\b(?:hyphens?|dashes) for (?:bullet|list)",
+        r"^\s*[*+] ",
+        "a bullet that is no hyphen",
+        r"^\s*[-*+] ",
+    ),
+    _Form(
+        r"\bcode blocks?\b.*\blanguage|\blanguage\b.*\bcode blocks?\b",
+        r"(?:\A|\n\n)```\n\S",
+        "a code block with no language",
+        "```",
+        "",
+    ),
     _Form(r"\balt text\b", r"!\[\]", "an image with no alt text", r"!\["),
-    _Form(r"\bexcessive (?:whitespace|blank)|\b(?:multiple|consecutive) blank", r"\S\n\n\n+\S", "several blank lines in a row"),
+    _Form(
+        r"\bexcessive (?:whitespace|blank)|\b(?:multiple|consecutive) blank",
+        r"\S\n\n\n+\S",
+        "several blank lines in a row",
+    ),
     _Form(r"\binline link|\breference[- ]style", r"(?:^|\s)https?://\S+\s+\w", "a bare link", r"\]\(|\]\["),
 )
 _ANY_TEXT = (
     _Form(rf"{_AGAINST}\bem[- ]?dash", "—", "an em dash"),
     _Form(rf"{_AGAINST}\bemojis?\b", r"[\x{1F300}-\x{1FAFF}\x{2705}\x{274C}\x{2728}]", "an emoji"),
     _Form(rf"{_AGAINST}\btrailing (?:white ?)?space", r"\S[ \t]+$", "trailing whitespace", part=""),
-    _Form(r"\b[24] spaces\b.*\bindent|\bindent.*\b(?:[24]|two|four)[ -]spaces?\b|\bspaces, not tabs", r"^\t", "a line indented with a tab", r"^[ \t]+\S", ""),
+    _Form(
+        r"\b[24] spaces\b.*\bindent|\bindent.*\b(?:[24]|two|four)[ -]spaces?\b|\bspaces, not tabs",
+        r"^\t",
+        "a line indented with a tab",
+        r"^[ \t]+\S",
+        "",
+    ),
     _Form(r"\btabs for indent|\bindent\w* with tabs", r"^  +\S", "a line indented with spaces", r"^[ \t]+\S", ""),
-    _Form(r"\bopening brace on the (?:same|statement)", r"^\s*\{\s*$", "an opening brace on its own line", r"\{\s*$", "code"),
+    _Form(
+        r"\bopening brace on the (?:same|statement)",
+        r"^\s*\{\s*$",
+        "an opening brace on its own line",
+        r"\{\s*$",
+        "code",
+    ),
 )
 
 
@@ -56,7 +83,12 @@ def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
             fault = files | {"matching": form.fault} | ({"part": form.part} if form.part else {})
             return _demand(statement, fault, files | ({"matching": form.shown_by} if form.shown_by else {}), form.said)
     banned = re.findall(r"[\"“]([A-Za-z][A-Za-z' -]{2,30}?)[,.]?[\"”]", statement.shall)
-    if banned and statement.negative and statement.says(r"\b(?:words?|phrases?|terms?)\b") and not statement.says("instead"):
+    if (
+        banned
+        and statement.negative
+        and statement.says(r"\b(?:words?|phrases?|terms?)\b")
+        and not statement.says("instead")
+    ):
         fault = files | {"part": "prose", "matching": rf"(?i)\b(?:{'|'.join(map(literal, banned))})\b"}
         return _demand(statement, fault, files, "a word that the skill rules out")
     return None
@@ -65,6 +97,7 @@ def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
 def _demand(statement: Statement, fault: Data, work: Data, said: str) -> Demand:
     return Demand(
         mechanism="layout",
+        kept=True,
         breach=fault if statement.firm else None,
         breach_reason=f"wrote {said}",
         done=all_of([work, {"none": fault}]),

@@ -7,30 +7,38 @@ from skillcov.checks.compiler.background import background_of
 from skillcov.checks.compiler.conditions import work_named
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of
 from skillcov.checks.compiler.statement import Statement
-from skillcov.checks.compiler.terms import Term, terms_of
+from skillcov.checks.compiler.terms import Term, numbers_in, terms_of
 from skillcov.checks.compiler.toolbox import RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
 
 # The thing itself is forbidden, not one use of it.
 _OUTRIGHT_BEFORE = re.compile(
-    r"(?:\b(?:not|never|avoid(?:ing)?|than|instead of|no)|n't)(?: (?:use|using|run|running|call|calling|import|pass|invoke|"
-    r"edit|modify|write to|read|with|the|a|an|any|bare|plain|ever|\w+ such as|\w+ like|\w+ with))* ?\(?$|^,? (?:or |and )?$",
+    r"(?:\b(?:not|never|avoid(?:ing)?|than|instead of|no)|n't)(?: (?:use|using|run|running|call|calling|"
+    r"import|pass|invoke|"
+    r"edit|modify|write to|read|with|the|a|an|any|bare|plain|ever|\w+ such as|\w+ like|\w+ with))* ?\(?$|"
+    r"^,? (?:or |and )?$",
     re.I,
 )
 _OUTRIGHT_AFTER = re.compile(
-    r"(?: (?:statements?|flags?|options?|commands?|calls?|tool|blocks?|directly|at all|in scripts))*(?:$|[,.;:)]| [—–(-]| or | and |/)"
+    r"(?: (?:statements?|flags?|options?|commands?|calls?|tool|blocks?|directly|at all|in scripts))*(?:$|"
+    r"[,.;:)]| [—–(-]| or | and |/)"
 )
 _SUCCEEDING = r"\b(?:successfully|pass(?:es)?$|passes\b|succeeds?|until (?:it is )?clean)"
 
 
 def named_demand(statement: Statement, condition: Condition) -> Demand | None:
-    wanted = [term for term in terms_of(statement.wanted, statement) if not term.optional]
+    if ordered := _between_spans(statement):
+        return ordered
+    terms = terms_of(statement.wanted, statement)
+    asides = [term._replace(span=term.span._replace(example=True)) for term in terms if term.kind == "code"]
+    wanted = [term for term in terms if not term.optional] or asides[:1] or numbers_in(statement)
     avoided = terms_of(statement.avoided, statement)
     if avoided and (statement.negative or not wanted):
         return _prohibition(statement, condition, avoided, wanted)
     if not wanted or statement.negative:
         return None
-    if commands := [term for term in wanted if term.kind == "command"]:
-        wanted = commands
+    wanted = _main_terms(wanted)
+    if condition.incidental and wanted[0].kind == "value" and " and " in statement.source:
+        return Demand(mechanism="value", trace=wanted[0].loose)  # it has several roles, so its use shows none of them
     tests = [term.test for term in wanted]
     if statement.says(_SUCCEEDING):
         tests = [test | {"ok": True} if "run" in test else test for test in tests]
@@ -41,16 +49,29 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     done = (any_of if choice else all_of)(tests)
     trace = any_of(loose)
     owed = statement.firm and not wanted[0].span.example
-    lack = (all_of if choice else any_of)(absent(test) for test in loose) if owed else None
+    strict = len(tests) > 2 or condition.arose is not None
+    lack = (all_of if choice else any_of)(
+        absent(test) for test in (tests if strict and wanted[0].kind == "command" else loose)
+    )
     ruled_out = any_of(term.test for term in avoided if _is_outright(term))
     rival = any_of([ruled_out, _rival(wanted)]) if owed else None
     return Demand(
         mechanism=wanted[0].kind,
         done=all_of([done, ruled_out and {"none": ruled_out}]),
-        breach=all_of([rival, trace and absent(trace)]) if rival else None,
-        lack=lack if wanted[0].kind in ("command", "file") else None,
+        breach=all_of([rival, trace and absent(done if wanted[0].kind == "command" and done else trace)])
+        if rival
+        else None,
+        lack=lack if owed and wanted[0].kind in ("command", "file", "tool") else None,
         trace=any_of([trace, rival]),
     )
+
+
+def _main_terms(wanted: list[Term]) -> list[Term]:
+    """After a command, or beside a file, further spans only say what to give it or to put in it."""
+    kinds = [term.kind for term in wanted]
+    library = any("call" in term.test or term.span.before == " with " for term in wanted if term.kind == "code")
+    main = "command" if kinds[0] == "command" else "code" if library else "file" if "file" in kinds else ""
+    return [term for term in wanted if term.kind == main] or wanted
 
 
 def _is_outright(term: Term) -> bool:
@@ -67,26 +88,52 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
         mechanism=f"never {avoided[0].kind}",
         breach=forbidden if outright else None,
         done=all_of([work, {"none": forbidden}]) if work else None,
-        trace=forbidden,
+        trace=any_of([forbidden, *(term.loose for term in wanted)]),
+        kept=True,
     )
 
 
 def _same_kind_of_work(term: Term, statement: Statement) -> Data | None:
     language = background_of(statement.skill).language
     if term.kind == "code":
-        return {"use": "*", "in": globs_for(language)} if language else None
+        if language:
+            return {"use": "*", "in": globs_for(language)}
+        owner = term.span.text.partition("(")[0].rpartition(".")[0]
+        module = background_of(statement.skill).imported.get(owner)
+        return {"imports": module} if module else {"use": f"{owner}."} if owner.isidentifier() else None
     command = term.test.get("run")
     family = family_of(command) if isinstance(command, str) else "*"
-    return {"run": family} if " " in family or family.endswith((".py", ".sh")) else None
+    return None if family in ("*", "git", "gh") else {"run": family}
 
 
 def _rival(wanted: list[Term]) -> Data | None:
     """Another way to do the job for which the skill names one."""
     for subject, groups in (("run", RIVAL_PROGRAMS), ("call", RIVAL_CALLS)):
-        names = {str(term.loose.get(subject, "")).lstrip(".") for term in wanted}
+        named = [str(term.test.get(subject, "")).rpartition(".")[2] + " " for term in wanted]
         for group in groups:
-            if names <= set(group):
-                return {subject: [name for name in group if name not in names]}
+            own = {name for name in group for text in named if text.startswith((f"{name} ", f"{name}("))}
+            if len(own) == len(named):
+                return {subject: [name for name in group if name not in own]}
+    return None
+
+
+def _between_spans(statement: Statement) -> Demand | None:
+    """ "X before Y", "Y only after X" and "never Y without X", where both are named."""
+    for number, span in enumerate(statement.spans[1:], 1):
+        if link := re.search(r"\b(before|prior to|only after|without)(?: you| first)?(?: \w+)? $", span.before):
+            if link[1] == "without" and not statement.negative:
+                return None
+            left, right = (terms_of(part, statement) for part in (statement.spans[:number], statement.spans[number:]))
+            backwards = (link[1] in ("only after", "without")) or statement.negative
+            early, late = (right, left) if backwards else (left, right)
+            if not early or len(late) != 1 or {"any", "all"} & late[0].test.keys():
+                return None
+            succeed = {"ok": True} if statement.says(_SUCCEEDING) else {}
+            tests = [term.test | succeed if "run" in term.test else term.test for term in early]
+            choice = any(" or " in term.span.before for term in early[1:])
+            demand = _in_order(statement, late[0].test, tests, [term.loose for term in early], choice=choice)
+            sure = all(term.kind in ("command", "file") for term in (*early, *late))
+            return demand if sure else Demand(mechanism="order code", done=all_of([*tests, late[0].test]))
     return None
 
 
@@ -107,7 +154,9 @@ def _in_order(statement: Statement, anchor: Data, tests: list[Data], loose: list
         tests, loose = [any_of(tests) or {}], [any_of(loose) or {}]
     return Demand(
         mechanism="order",
-        breach=any_of(anchor | {"not_after": test} for test in loose) if statement.firm else None,
+        breach=None
+        if statement.soft or statement.says(r"\b(?:if|unless|when)\b")
+        else any_of(anchor | {"not_after": test} for test in loose),
         done=all_of(
             part
             for test in tests

@@ -8,7 +8,7 @@ from skillcov.checks.compiler.background import Background
 from skillcov.checks.compiler.statement import Span
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS, FILE_ENDINGS, PROGRAMS, SCRIPT_ENDINGS
 
-Kind = Literal["command", "flag", "path", "call", "name", "word", "snippet", "value", "tool", "other"]
+Kind = Literal["command", "flag", "path", "call", "name", "word", "snippet", "string", "value", "tool", "other"]
 
 _RUNNING = re.compile(r"\b(?:(?:re-?)?run(?:ning|s)?|execut\w+|invok\w+|launch\w*)(?: the| with)? ?(?:script )?$", re.I)
 _FILING = re.compile(
@@ -21,22 +21,33 @@ _DOTTED = r"\.?[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_]\w*)*"
 def kind_of(span: Span, background: Background) -> Kind:
     text = span.text
     first = text.split()[0] if text else ""
-    if text in AGENT_TOOLS or text.startswith("mcp__") or re.match(r" tool\b", span.after) and text.isidentifier():
+    if text in AGENT_TOOLS or text.startswith("mcp__") or (re.match(r" tool\b", span.after) and text.isidentifier()):
         return "tool" if text not in PROGRAMS | background.programs else "command"
     if re.fullmatch(r"--?[A-Za-z][\w-]*(?:[ =]\S+)?", text):
         return "flag"
     if re.fullmatch(r"#[0-9a-fA-F]{6}|-?\d[\d.e-]*|[A-Z]+:\d+", text):
         return "value"
     if _is_command(span, first, background):
-        return "command" if commands_in(text) else "other"
+        return "command" if commands_in(text) and text not in ("git", "gh") else "other"
     if _PATH.fullmatch(text) and _is_path(text):
         return "path"
+    if text in ("None", "True", "False", "null", "true", "false", "self", "NaN"):
+        return "other"
+    if re.fullmatch(r"""(["'])[\w .:-]{2,40}\1|[A-Za-z]\w*(?:-[a-z0-9]\w*)+""", text):
+        return "string"
     if re.fullmatch(rf"{_DOTTED}\([^()]*\)", text):
         return "call"
     if re.fullmatch(rf"{_DOTTED}|[A-Z][a-z]+-[A-Z]\w+|@[\w.]+", text):
-        plain = re.fullmatch(r"[A-Za-z][a-z]*", text) and text not in background.imported
+        plain = (
+            re.fullmatch(r"[A-Za-z][a-z]*", text)
+            and text not in background.imported.keys() | background.imported.values()
+        )
         return "word" if plain else "name"
-    if len(text) < 80 and re.search(r"\w[\[(=]|\[\w+\]|^%\w$", text) and not re.search(r"\.\.\.|<\w+>", text):
+    if (
+        len(text) < 80
+        and re.search(r"\w[\[(=]|\w [<>=]=? -?\d|\[\w+\]|^%\w$", text)
+        and not re.search(r"\.\.\.|<\w+>", text)
+    ):
         return "snippet"
     return "other"
 

@@ -23,6 +23,8 @@ class Demand(Struct, frozen=True, kw_only=True):
     """Any sign that the run dealt with what the constraint names. With one, the condition may have arisen."""
     needs: Data | None = None
     """Without this the condition cannot have arisen."""
+    kept: bool = False
+    """`done` is only that nothing went wrong, which says little unless the condition arose."""
     specific: bool = False
     """`done` and `breach` happen only under the condition, so they show that it arose."""
 
@@ -33,12 +35,16 @@ class Condition(Struct, frozen=True, kw_only=True):
     """Every run owes the behaviour, so leaving it out is a violation."""
     arose: Data | None = None
     """Holds when, and only when, the condition arose."""
-    needs: tuple[Data, ...] = ()
-    """It cannot have arisen without each of these."""
+    needs: tuple[tuple[Data, str], ...] = ()
+    """It cannot have arisen without each of these. Each has a reason, where the test would read badly."""
+    names: tuple[str, ...] = ()
+    """Things that it names, each of which a run would have named too."""
     words: tuple[str, ...] = ()
     """It is about things that a run would have named."""
+    asked: str = ""
+    """For a condition on what the user wants: a pattern that such a request would match."""
     incidental: bool = False
-    """A state of affairs, such as a failure, rather than a kind of work: doing the thing does not show that it arose."""
+    """A state of affairs, such as a failure, rather than a kind of work."""
 
 
 def any_of(tests: Iterable[Data | None]) -> Data | None:

@@ -37,6 +37,8 @@ def call_test(text: str, background: Background) -> tuple[Data, Data]:
 def snippet_test(text: str, background: Background) -> tuple[Data, Data] | None:
     if setting := re.fullmatch(r"(\w+) ?= ?(-?[\w.]+|\"[^\"]*\"|'[^']*')", text):
         return {"use": text}, {"use": setting[1]}
+    if comparison := re.fullmatch(r"\w+ ([<>=]= -?[\d.]+|[<>] -?[\d.]+)", text):
+        return {"use": comparison[1]}, {"value": comparison[1].split()[1]}
     if background.language not in ("", "Python") or re.fullmatch(r"\[\w+(?:\(\))?\]", text):
         return {"use": text}, {"use": text}
     calls = telling_calls(text, background)
@@ -48,7 +50,9 @@ def snippet_test(text: str, background: Background) -> tuple[Data, Data] | None:
 def telling_calls(code: str, background: Background) -> list[Call]:
     """Calls of libraries, once each."""
     found = {call.name.rpartition(".")[2]: call for call in facts_of("python", code).calls}
-    return [call for name, call in found.items() if name.isidentifier() and name not in EVERYDAY_CALLS | background.defined]
+    return [
+        call for name, call in found.items() if name.isidentifier() and name not in EVERYDAY_CALLS | background.defined
+    ]
 
 
 def _keywords(call: Call) -> str:

@@ -5,17 +5,23 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from skillcov.checks.compiler.background import background_of
+from skillcov.checks.compiler.toolbox import AGENT_TOOLS
 from skillcov.model.skill import Constraint, Skill
 
 MAX_LENGTH = 1500
 """Of `when` and of `shall`. Longer text is no single rule."""
 
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
+_PLAINLY_CODE = re.compile(
+    rf"(?<![\w./-])(?:[\w./-]+\.(?:md|py|sh|json|ya?ml|toml|csv|txt)\b|\.?[\w.]+\(\)|(?:{'|'.join(AGENT_TOOLS)})\b)"
+)
 _NEGATIVE = re.compile(
     r"(?:(?:you|it|the agent) )?(?:(?:do|must|shall|should) ?)?(?:not|n't|never|avoid|no|refrain from)\b", re.I
 )
 _AGAINST = re.compile(
-    r"\b(?:rather than|instead of|in place of|in preference to|avoid(?:ing|s)?|never|not|no|without|nor|replac\w+)\b|n't\b",
+    r"\b(?:rather than|instead of|in place of|in preference to|avoid(?:ing|s)?|never|not|no|without|nor|"
+    r"replac\w+)\b|n't\b",
     re.I,
 )
 _PREFER_OVER = re.compile(r"\b(?:prefer|favou?r)\b[^;]*?\b(over|to)\b", re.I)
@@ -26,7 +32,8 @@ _EXAMPLE = re.compile(
     r"\b(?:such as|for example|for instance|e\.g|like|as in|including|in the form|of the \w+)\b", re.I
 )
 _SOFT = re.compile(
-    r"\b(?:may|might|can|could|optional(?:ly)?|consider|prefer\w*|recommend\w*|ideally|try|usually|typically|similar|"
+    r"\b(?:may|might|can|could|optional(?:ly)?|consider|prefer\w*|recommend\w*|ideally|try|aim|usually|"
+    r"typically|similar|"
     r"equivalent|sparingly|alternative(?:ly)?|(?:if|when|where|as) (?:it is |they are )?"
     r"(?:needed|necessary|possible|appropriate|available|applicable|required)|etc|or (?:an?other|the like))\b",
     re.I,
@@ -81,6 +88,7 @@ class Statement(Struct, frozen=True, kw_only=True):
 
 def read_statement(constraint: Constraint, skill: Skill) -> Statement:
     shall, when = (text.replace("**", "").strip() for text in (constraint.shall, constraint.when))
+    shall = shall if "`" in shall else _with_backticks(shall, skill)
     words = without_spans(shall).lower()
     lines = document_of(constraint, skill).splitlines()
     return Statement(
@@ -95,6 +103,13 @@ def read_statement(constraint: Constraint, skill: Skill) -> Statement:
         qualified=_QUALIFIED.search(words) is not None,
         source="\n".join(line for first, last in constraint.spans for line in lines[first - 1 : last]),
     )
+
+
+def _with_backticks(shall: str, skill: Skill) -> str:
+    """Some authors write code as plain words. Mark what can be nothing else, and libraries that are to be used."""
+    libraries = {name.partition(".")[0].lower() for name in background_of(skill).imported.values()}
+    shall = _PLAINLY_CODE.sub(r"`\g<0>`", shall)
+    return re.sub(r"(?<=\buse )\w{4,}\b", lambda m: f"`{m[0].lower()}`" if m[0].lower() in libraries else m[0], shall)
 
 
 def document_of(constraint: Constraint, skill: Skill) -> str:

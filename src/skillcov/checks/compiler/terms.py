@@ -13,10 +13,13 @@ from skillcov.checks.compiler.statement import Span, Statement, document_of, spa
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS, EVERYDAY_PROGRAMS, globs_for
 
 _READING = r"read|re-read|consult|see|refer to|follow|load|open|review|study"
-_WRITING = r"writ|creat|sav|record|log|updat|append|add|stor|put|keep|mark|output|generat|produc|document|note|edit|export"
+_WRITING = (
+    r"writ|creat|sav|record|log|updat|append|add|stor|put|keep|mark|output|generat|produc|document|note|edit|export"
+)
 _FILE_VERB = re.compile(rf"\b(?:({_READING})|(?:{_WRITING})e?)\b", re.I)
-_WRITTEN_TO = re.compile(rf"(?:\b(?:{_WRITING})e?|\b(?:to|in|into|as|under|at|named|called|and))(?: an?| the)?(?: new| file)? $|^, $", re.I)
-_DATA_FILES = ["*.json", "*.jsonl", "*.yaml", "*.yml", "*.toml", "*.csv", "*.xml", "*.cfg", "*.ini", "*.nml"]
+_WRITTEN_TO = re.compile(
+    rf"(?:\b(?:{_WRITING})e?|\b(?:to|in|into|as|under|at|named|called|and))(?: an?| the)?(?: new| file)? $|^, $", re.I
+)
 
 
 class Term(NamedTuple):
@@ -34,6 +37,8 @@ def terms_of(spans: Sequence[Span], statement: Statement) -> list[Term]:
     kinds = [kind_of(span, background) for span in spans]
     flags = [span for span, kind in zip(spans, kinds, strict=True) if kind == "flag"]
     commands = [span for span, kind in zip(spans, kinds, strict=True) if kind == "command"]
+    if commands and kinds[0] in ("name", "call"):  # the command is then something that the code runs
+        commands, flags = [], []
     terms = list(_command_terms(commands, flags, statement))
     for span, kind in zip(spans, kinds, strict=True):
         if kind == "tool":
@@ -45,7 +50,26 @@ def terms_of(spans: Sequence[Span], statement: Statement) -> list[Term]:
             terms.append(Term(span, "value", _value(span.text), _value(span.text)))
         elif not commands and not flags and (code := _code_term(span, kind, background)):
             terms.append(code)
-    return [term._replace(optional=_in_brackets(term.span, statement)) for term in terms]
+    terms.sort(key=lambda term: statement.spans.index(term.span))
+    return [term._replace(optional=_in_brackets(term.span, statement) or _is_origin(term, terms)) for term in terms]
+
+
+def _is_origin(term: Term, terms: list[Term]) -> bool:
+    """The module in "`f` from `module`", which can be imported in many ways."""
+    return term.kind == "code" and term is not terms[0] and term.span.before == " from "
+
+
+def numbers_in(statement: Statement) -> list[Term]:
+    """A number that the wording itself sets, and that is too particular to occur by chance."""
+    wanted = re.split(r"\b(?:not|rather than|instead of)\b", statement.words)[0]
+    found = re.findall(r"(?:=|\b(?:by|use|to|of) )(\d{3,}|\d\.\d{2,})(?![\w-]|\.\d| char)", wanted)
+    if (
+        len(found) != 1
+        or found[0] == "100"
+        or statement.says(r"\b(?:up to|than|most|least|under|over|about|between)\b")
+    ):
+        return []
+    return [Term(Span(found[0], "", "", "for", example=True), "value", _value(found[0]), _value(found[0]))]
 
 
 def _value(text: str) -> Data:
@@ -82,7 +106,9 @@ def generalised(command: str) -> str:
     head, _, rest = command.partition(" ")
     keeps_script = re.match(r"(?:run |-m )?(?:python3? )?\S+\.(?:py|sh|js|mjs|ts|rb)\b", rest)
     cut = keeps_script.end() if keeps_script else 0
-    sample = r"""(?<=[ =])(?:"[^"]*"|'[^']*'|(?![-<{$])\S*[./@]\w\S*|\d\S*|[A-Z][A-Z_]+(?<!HEAD)(?= |$)|\[[^\]]*\]\S*)"""
+    sample = (
+        r"""(?<=[ =])(?:"[^"]*"|'[^']*'|(?![-<{$])\S*[./@]\w\S*|\d\S*|[A-Z][A-Z_]+(?<!HEAD)(?= |$)|\[[^\]]*\]\S*)"""
+    )
     return f"{head} {rest[:cut]}{re.sub(sample, '*', ' ' * (not cut) + rest[cut:])}".replace("  ", " ").strip()
 
 
@@ -107,14 +133,17 @@ def _program_taking(flag: str, statement: Statement) -> str:
 def _file_term(span: Span, statement: Statement) -> Term | None:
     lead = "`".join(earlier.before for earlier in statement.spans[: statement.spans.index(span) + 1])
     verbs = list(_FILE_VERB.finditer(lead))
-    if not verbs or re.match(r"\.\w+$", span.text) and span.text != ".env":
+    if not verbs or (re.match(r"\.\w+$", span.text) and span.text != ".env"):
         return None
-    path = re.sub(r"^(?:\$?\{[^}]*\}|\$\w+|<[^>]*>)/|YYYY\S*?DD|\bN+\b", lambda m: "" if m[0][-1] == "/" else "*", span.text)
+    path = re.sub(
+        r"^(?:\$?\{[^}]*\}|\$\w+|<[^>]*>)/|YYYY\S*?DD|\bN+\b", lambda m: "" if m[0][-1] == "/" else "*", span.text
+    )
     name = path if path.endswith("/") else path.rpartition("/")[2]
     if verbs[-1][1]:
         return Term(span, "file", {"read": path}, {"read": name})
     if _WRITTEN_TO.search(span.before):
-        return Term(span, "file", {"write": path}, {"write": name})
+        opened = {"call": f'open("{path}", "w")'} if re.fullmatch(r"[\w./-]+\.(?:json|csv|txt)", path) else None
+        return Term(span, "file", any_of([{"write": path}, opened]) or {}, {"write": name})
     return None
 
 
@@ -126,7 +155,12 @@ def _code_term(span: Span, kind: str, background: Background) -> Term | None:
     if kind == "call":
         test, loose = call_test(text, background)
     elif kind == "name" or (kind == "word" and (background.language or text[0].isupper() or len(text) > 5)):
-        test = loose = _name_test(text, background)
+        test = _name_test(text, background)
+        loose = test if background.language else {"value": text.rpartition(".")[2]}
+    elif kind in ("string", "word") and re.search(
+        r"\b(?:use|or|as|with|set \S* ?to|default|pass)(?: the)? $|^ to $", span.before
+    ):
+        test, loose = {"use": '"' + text.strip("\"'") + '"'}, {"value": text.strip("\"'")}
     elif kind == "snippet" and (found := snippet_test(text, background)):
         test, loose = found
     else:
@@ -138,17 +172,19 @@ def _name_test(text: str, background: Background) -> Data:
     owner, dot, last = text.rpartition(".")
     if background.language or text[0] == "@":
         return {"use": text}
-    if text in background.imported.values() or text in background.imported:
-        return {"any": [{"use": last}, {"imports": background.imported.get(text, text)}]}
+    if any(f"{name}.".startswith(f"{text}.") for name in background.imported.values()):
+        return {"call": [f"{text}.*", text]}
+    if text in background.imported:
+        return {"use": text}
     if dot:
         return {"use": last if owner in background.imported or "_" in last else f".{last}"}
-    # A bare name may be a key of the data that the agent wrote.
-    keyed = {"text": _DATA_FILES, "matching": rf"\b{re.escape(text)}\b"}
-    return any_of([{"use": [text, f'"{text}"']}, keyed]) or {}
+    if text in background.defined:
+        return {"call": text}
+    return {"use": [text, f'"{text}"']}  # a bare name may be a key
 
 
 def _within(test: Data, within: Data) -> Data:
     for key in ("any", "all"):
         if key in test:
             return {key: [_within(part, within) for part in test[key]]}
-    return test if "text" in test else test | within
+    return test | within

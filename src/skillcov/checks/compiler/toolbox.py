@@ -2,19 +2,19 @@
 
 import re
 
-PROGRAMS = frozenset(
-    """
-    git gh glab hg svn npm npx pnpm yarn bun bunx deno node pip pip3 pipx uv uvx poetry conda mamba python python3 pytest
-    tox nox ruff mypy pyright black isort flake8 pylint eslint prettier tsc jest vitest biome playwright go gofmt
-    goimports golangci-lint cargo rustfmt mvn gradle java javac sbt dotnet make cmake gcc bundle gem rake rspec rubocop
-    composer php docker podman kubectl helm terraform aws az gcloud curl wget ssh scp rsync jq yq rg grep sed awk cat ls
-    find mkdir mv cp rm chmod tar zip unzip sudo apt apt-get brew ffmpeg ffprobe magick pandoc sqlite3 psql mysql bash sh
-    pwsh shellcheck pre-commit just
-    """.split()
-)
-EVERYDAY_PROGRAMS = frozenset(
-    "cd ls cat echo printf head tail wc sort grep sed awk find test export set source".split()
-)
+_PROGRAMS = """
+    git gh glab hg svn npm npx pnpm yarn bun bunx deno node pip pip3 pipx uv uvx poetry conda mamba python python3
+    pytest tox nox ruff mypy pyright black isort flake8 pylint eslint prettier tsc jest vitest biome playwright go
+    gofmt goimports golangci-lint cargo rustfmt mvn gradle java javac sbt dotnet make cmake gcc bundle gem rake
+    rspec rubocop composer php docker podman kubectl helm terraform aws az gcloud curl wget ssh scp rsync jq yq rg
+    grep sed awk cat ls find mkdir mv cp rm chmod tar zip unzip sudo apt apt-get brew ffmpeg ffprobe magick pandoc
+    sqlite3 psql mysql bash sh pwsh shellcheck pre-commit just
+"""
+PROGRAMS = frozenset(_PROGRAMS.split())
+_EVERYDAY_PROGRAMS = """
+    cd ls cat echo printf head tail wc sort grep sed awk find test export set source
+"""
+EVERYDAY_PROGRAMS = frozenset(_EVERYDAY_PROGRAMS.split())
 """Run for so many reasons that running one shows nothing."""
 
 RIVAL_PROGRAMS = (
@@ -51,16 +51,17 @@ LANGUAGES = {
     "Python": "py", "Go": "go", "Golang": "go", "Rust": "rs", "Java": "java", "Kotlin": "kt", "Scala": "scala",
     "Swift": "swift", "Ruby": "rb", "PHP": "php", "C#": "cs", "C++": "cpp cc hpp h", "Dart": "dart", "Lua": "lua",
     "JavaScript": "js jsx mjs cjs ts tsx html", "TypeScript": "ts tsx", "PowerShell": "ps1 psm1 psd1", "SQL": "sql",
-    "Bash": "sh bash", "Markdown": "md mdx", "HTML": "html htm", "CSS": "css scss", "Terraform": "tf", "Elixir": "ex exs",
+    "Bash": "sh bash", "Markdown": "md mdx", "HTML": "html htm", "CSS": "css scss", "Terraform": "tf",
+    "Elixir": "ex exs",
 }  # fmt: skip
 _LANGUAGE = re.compile(r"(?<![\w-])(" + "|".join(map(re.escape, LANGUAGES)) + r")(?![\w+#-]| (?:to|through|back)\b)")
 
-FILE_ENDINGS = frozenset(
-    """
-    md mdx txt rst json jsonl yaml yml toml ini cfg conf csv tsv xml html css js mjs cjs ts tsx jsx py ipynb sh ps1 go rs
-    java scala kt rb php c h cpp cs sql lock log env pdf docx xlsx pptx png jpg svg mp3 mp4 wav nc nml parquet db zip tf mod
-    """.split()
-)
+_FILE_ENDINGS = """
+    md mdx txt rst json jsonl yaml yml toml ini cfg conf csv tsv xml html css js mjs cjs ts tsx jsx py ipynb sh ps1
+    go rs java scala kt rb php c h cpp cs sql lock log env pdf docx xlsx pptx png jpg svg mp3 mp4 wav nc parquet
+    db zip tf mod
+"""
+FILE_ENDINGS = frozenset(_FILE_ENDINGS.split())
 SCRIPT_ENDINGS = frozenset({"py", "sh", "js", "mjs", "cjs", "ts", "ps1", "rb"})
 
 

@@ -1,7 +1,83 @@
-"""Words of a condition that a run could not avoid if the condition arose."""
+"""Words of a condition that a run would hardly avoid if the condition arose."""
 
-from skillcov.checks.compiler.statement import Statement
+import re
+
+from skillcov.checks.compiler.background import lines_of
+from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
+
+# The stock of any instruction. A run can do such things without ever using the word.
+_GENERAL = """
+    about across after again against agent already also another answer appear applie apply appropriate available back
+    based been before begin behavio being best better between both build built call cannot case chang check choos
+    clear code come common complet complex concern condition contain content context correct could creat current
+    custom data deal decid decision default defin depend describ detail determin differ direct does done down dur each
+    earlier either element else ensur enough entir especial even every exact exist expect explicit extra file final
+    find finish first follow form found from full further general generat give good hand have having help high hold
+    identif important includ information initial input inside instead into involv item itself just keep kind known
+    larg last later lead least less level like list long look made main major make making many matter might more most
+    much multiple must name near need new next normal number occur once only operation option order other output
+    outside over own part particular pass perform place plain possib prepar present problem process produc provid
+    rather read real relevant remain report request requir result return right runn same select separate sett several
+    should show simple single skill small some specif standard start state step still such support sure take task than
+    that their them then there these they thing this those through time together treat turn type under until used user
+    uses using valid value various very want well were what when where whether which while whole whose will with
+    within work would writ your
+"""
+_GENERAL_STARTS = tuple(_GENERAL.split())
+_NOT_NAMES = re.compile(r"[A-Z0-9]+s?|NaN|.*JSON|Python|Markdown|Git(?:Hub)?|Claude|English")
+_UNCERTAIN = re.compile(r"\b(?:or|no|not|never|without|unless|such as|like|missing|absent|un\w+able)\b|n't|e\.g|/")
+
+
+def named_things(statement: Statement) -> tuple[str, ...]:
+    """Products, files and identifiers."""
+    when = without_spans(statement.when)
+    if _UNCERTAIN.search(when) or when.startswith(("dealing with", 'the task is "')):
+        return ()
+    proper = [
+        word
+        for word in re.findall(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]+\b(?! (?:phase|step|stage))", when)
+        if not _NOT_NAMES.fullmatch(word)
+    ]
+    packages = re.findall(r"\b(?:with|using) ((?:python|py|node)-[a-z]+)", when)
+    spans = [span.text for span in spans_in(statement.when) if re.fullmatch(r"[\w./-]{5,}", span.text)]
+    names = [
+        *proper,
+        *(name.partition("-")[2] for name in packages),
+        *(text.rstrip("/").rpartition("/")[2] for text in spans),
+    ]
+    subject = f"{statement.skill.name} {statement.skill.description}".lower()
+    names = [name for name in names if name.lower() not in subject]  # a run on the skill's subject need not name it
+    return tuple(name.lower().removesuffix("s") for name in names if not name.lower().startswith(_GENERAL_STARTS))
 
 
 def telling_words(statement: Statement) -> tuple[str, ...]:
-    return ()
+    """The starts of words that the skill itself uses for this case, and that are not its subject throughout."""
+    when = without_spans(statement.when).lower()
+    lines = lines_of(document_of(statement.constraint, statement.skill))
+    headings = (
+        h for first, _ in statement.constraint.spans for line in lines[first - 1 : first] for h in line.headings[-1:]
+    )
+    own = " ".join((statement.source, *headings)).lower()
+    return tuple(start for start in starts_of(when) if start in own)
+
+
+def asked_for(statement: Statement) -> str:
+    """Any word of what the condition says that the user wants."""
+    lead = r"the (?:user (?:explicitly )?(?:asks|asked|has asked|wants|requests)|(?:task|request) is)\b(.*)"
+    found = re.fullmatch(lead, statement.when.lower())
+    if not found or re.search(r'\b(?:not|no|only)\b|["`]', found[1]):
+        return ""
+    short = [word.lower() for word in re.findall(r"\b[A-Z]{2,3}\b", statement.when)]
+    starts = [start[:5] for start in starts_of(found[1])]
+    return f"(?i){'|'.join([*starts, *short])}" if starts else ""
+
+
+def starts_of(text: str) -> list[str]:
+    """Of the words in `text` that are not general."""
+    words = re.findall(r"[a-z]{4,}", text)
+    return list(dict.fromkeys(_start(word) for word in words if not word.startswith(_GENERAL_STARTS)))
+
+
+def _start(word: str) -> str:
+    stem = re.sub(r"(?:ing|ed|es|s|e|ly|ion|y)$", "", word)
+    return (stem if len(stem) > 3 else word.removesuffix("s"))[:6]

@@ -29,42 +29,57 @@ _FAILURE = r"(?i)error|fail|exception|traceback|not found|denied|no such|fatal|c
 COMMIT: Data = {"run": "git commit"}
 STAGE: Data = {"run": "git add"}
 PUSH: Data = {"run": "git push"}
+BRANCH: Data = {"run": ["git checkout -b", "git checkout -B", "git switch -c", "git worktree add -b"]}
 OPEN_PR: Data = {"run": "gh pr create"}
 SUBAGENT: Data = {"tool": "subagent"}
 CODE_FILES = [f"*.{ending}" for ending in ("py", "go", "rs", "js", "jsx", "ts", "tsx", "java", "cs", "rb", "c", "cpp")]
-_OTHER_PR_WAYS: Data = {"any": [{"run": ["gh api", "glab mr", "hub"], "matching": "pull|mr"}, {"tool": "*pull_request*"}]}
+_OTHER_PR_WAYS: Data = {
+    "any": [{"run": ["gh api", "glab mr", "hub"], "matching": "pull|mr"}, {"tool": "*pull_request*"}]
+}
 
 WORK = (
     Work(
-        r"\bcommitting\b|\bcommit(?:'s)? (?:message|header|type|subject|body|scope)|^(?:a|the) commit\b|\bcommitted change"
+        r"\bcommitting\b|\bcommit(?:'s)? (?:message|header|type|subject|body|scope)|^(?:a|the) commit\b|"
+        r"\bcommitted change"
         rf"|\b{_MAKING} {_A}commits?\b|\bfor a commit\b|\bto commit\b",
-        rf"commit(?:ting|s)?{_WHAT}|{_MAKING} {_A}commit(?: message)?s?",
+        rf"commit(?:ting|s)?(?: a group of)?{_WHAT}|{_MAKING} {_A}commit(?: message)?s?|"
+        rf"a commit {_passive('made|created')}",
         COMMIT,
         {"any": [STAGE, {"reply": "any", "matching": r"(?i)commit message|^\W*[a-z]+\([\w-]+\)!?: "}]},
     ),
-    Work(r"^staging\b", rf"staging{_WHAT}(?: for a commit)?", STAGE, COMMIT),
+    Work(r"^staging\b", rf"staging{_WHAT}(?: for {_A}commits?)?", STAGE, COMMIT),
     Work(r"^(?:force-)?pushing\b|\bto push\b|\bpush (?:fails|is rejected)", rf"push(?:ing|es)?{_WHAT}", PUSH),
     Work(
         rf"\b(?:open|creat|submitt?)(?:e|es|s|ing)? {_A}(?:draft )?{_PR}\b(?! (?:exists|already|is))",
-        rf"(?:open|creat|submitt?)(?:e|es|s|ing)? {_A}{_PR}",
+        rf"(?:open|creat|submitt?)(?:e|es|s|ing)? {_A}{_PR}|{_A}{_PR} {_passive('created|opened')}",
         OPEN_PR,
         _OTHER_PR_WAYS,
     ),
     Work(
-        rf"\b{_PR}(?:'s)? (?:title|body|description)",
-        rf"{_MAKING} {_A}{_PR} (?:title|body|description)",
-        {"run": ["gh pr create", "gh pr edit"]},
-        {"any": [_OTHER_PR_WAYS, {"request": r"(?i)\b(?:pr|pull request) (?:title|body|description)"}]},
+        r"(?!)",
+        rf"{_MAKING} {_A}{_PR} (?:title|body|description)(?: and (?:body|description))?",
+        {"run": ["gh pr create", "gh pr edit --body", "gh pr edit --body-file"]},
     ),
-    Work(rf"^merging {_A}{_PR}", rf"merg(?:e|ing) {_A}{_PR}", {"run": "gh pr merge"}, {"any": [{"run": "git merge"}, _OTHER_PR_WAYS]}),
+    Work(
+        rf"^merging {_A}{_PR}",
+        rf"merg(?:e|ing) {_A}{_PR}",
+        {"run": "gh pr merge"},
+        {"any": [{"run": "git merge"}, _OTHER_PR_WAYS]},
+    ),
     Work(r"^rebasing\b", rf"rebas(?:e|ing){_WHAT}", {"run": ["git rebase", "git pull --rebase"]}),
     Work(r"^amending\b", rf"amending {_A}commit", {"run": "git commit --amend"}),
-    Work(r"^tagging (?:a|the) (?:release|version|commit)", rf"tagging {_A}(?:release|version)", {"run": "git tag"}, {"run": "gh release create"}),
+    Work(
+        r"^tagging (?:a|the) (?:release|version|commit)",
+        rf"tagging {_A}(?:release|version)",
+        {"run": "git tag"},
+        {"run": "gh release create"},
+    ),
     Work(
         rf"\b(?:creating|naming|making) {_A}(?:\w+ )?branch",
-        rf"(?:creating|naming|making) {_A}(?:feature )?branch",
-        {"run": ["git checkout -b", "git checkout -B", "git switch -c", "git worktree add"]},
-        {"run": "git branch", "matching": r"branch +(?:-[mM] |[^- ])"},
+        rf"(?:creating|naming|making) {_A}(?:feature )?branch(?: for {_A}\w+)?"
+        rf"|{_A}(?:feature )?branch {_passive('created')}",
+        BRANCH,
+        {"run": ["git branch", "git worktree add"], "matching": r"worktree|branch +(?:-[mM] |[^- ])"},
     ),
     Work(
         rf"\b(?:creating|opening|filing) {_A}(?:github )?issue",
@@ -72,7 +87,11 @@ WORK = (
         {"run": "gh issue create"},
         {"any": [{"run": "gh api"}, {"tool": "*issue*"}]},
     ),
-    Work(r"\b(?:merge|rebase) conflicts?\b", r"(?!)", {"output": r"(?i)conflict"}),
+    Work(
+        r"(?!)",
+        r"(?:running )?(?:on|in) (?:a|any) (?:platform|agent|harness) other than claude code",
+        {"tool": ["exec_command", "shell", "shell_command", "exec", "run_shell_command"]},
+    ),
     Work(
         r"^delegating\b|\b(?:launching|spawning|dispatching) (?:\w+ ){0,2}(?:sub-?agents?|agents?|workers?)\b"
         r"|^(?:a|an|the) (?:sub-?agent|implementer|worker) (?:has|returns|finishes|reports|fails)",
@@ -101,9 +120,10 @@ WORK = (
 
 # What has to be in the code for a condition about it to arise. Each pattern errs on the side of matching.
 _DEFINING = r"(?:defin|declar|nam|creat|add|writ|design|document|implement)\w* (?:[\w-]+ ){0,3}?"
-_FUNCTION = r"\b(?:func|function|def|fn|fun|filter|sub)\b|=>|\b(?:public|private|static|void)\b"
+_FUNCTION = r"\b(?:func|[fF]unction|def|fn|fun|filter|sub)\b|=>|\b(?:public|private|static|void)\b"
 CONSTRUCTS = (
     (rf"{_DEFINING}(?:function|method|cmdlet)s?\b", _FUNCTION),
+    (r"^an? function (?:takes|accepts|returns|emits|has)\b", rf"{_FUNCTION}|\breturn\b"),
     (rf"{_DEFINING}parameters?\b", rf"{_FUNCTION}|(?i)\bparam\b"),
     (rf"{_DEFINING}interfaces?\b", r"\binterface\b"),
     (rf"{_DEFINING}(?:class|classe|struct)s?\b", r"\b(?:class|struct)\b"),

@@ -1,0 +1,150 @@
+"""Common situations that conditions speak of, and a sign without which each cannot have arisen.
+
+A sign is necessary and never enough, so each errs on the side of matching.
+"""
+
+from typing import NamedTuple
+
+from skillcov.checks.compiler.plans import Data
+
+
+class Situation(NamedTuple):
+    about: str
+    sign: Data
+    lacking: str
+    """What to say of a run without the sign."""
+
+
+def _words(*starts: str) -> Data:
+    return {"mention": list(starts)}
+
+
+_USER = r"^the user (?:has |explicitly )*"
+_PR = r"(?:pr|pull request)"
+_ASKING: Data = {"tool": ["*ask*question*", "ask_*", "request_user_input"]}
+_ANSWERED: Data = {"any": [{"request": r"\S", "at_least": 2}, _ASKING]}
+_PR_WRITTEN: Data = {
+    "any": [
+        {"run": ["gh pr create", "gh pr edit", "glab mr"]},
+        {"run": "gh api", "matching": "pulls.*(?:body|title)"},
+        {"tool": ["*create_pull_request*", "*update_pull_request*"]},
+        {"reply": "any", "matching": rf"(?i)\b{_PR} (?:title|body|description)"},
+    ]
+}
+
+SITUATIONS = (
+    Situation(
+        rf"{_USER}(?:approve|decline|confirm|reject|refuse|say|said|answer|chose|choose|agree|accept)",
+        _ANSWERED,
+        "had no answer from the user",
+    ),
+    Situation(
+        rf"{_USER}(?:provide|suppl|give|gave|pass|share)\w* [^,]*\b(?:url|link)\b",
+        {"request": r"://|#\d|\b\d{2,}\b|\.(?:png|jpg|gif)"},
+        "was given no address",
+    ),
+    Situation(
+        r"^(?:the skill calls for )?asking the user",
+        {"any": [_ASKING, {"reply": "any", "matching": r"\?"}]},
+        "asked the user nothing",
+    ),
+    Situation(
+        rf"\b{_PR}(?:'s)? (?:title|body|description)|\b{_PR} (?:has been|is|was) (?:created|opened)|"
+        rf"\bdescription to an? (?:existing )?{_PR}",
+        _PR_WRITTEN,
+        "wrote no pull request",
+    ),
+    Situation(
+        rf"\bexisting {_PR}|\b{_PR} already exists",
+        {"any": [{"run": ["gh pr edit", "gh pr view", "gh pr list", "gh api"]}, {"output": r"/pull/\d"}]},
+        "met no existing pull request",
+    ),
+    Situation(
+        r"\b(?:error|failure) (?:occurs again|recurs|repeats|persists)|\b(?:second|two|three|third|"
+        r"repeated) (?:\w+ ){0,5}(?:fail)",
+        {"any": [{"tool": "*", "ok": False, "at_least": 2}, {"output": r"(?i)error|fail|traceback", "at_least": 2}]},
+        "did not fail twice",
+    ),
+    Situation(r"\bdetached head\b", {"output": r"(?i)detached|\(no branch\)|^HEAD$"}, "was never on a detached HEAD"),
+    Situation(
+        r"\bclean working tree|\bworking tree is clean|\bnothing to commit",
+        {"any": [{"none": {"run": "git commit"}}, {"output": "nothing to commit"}]},
+        "had changes to commit",
+    ),
+    Situation(
+        r"\b(?:merge|rebase) conflicts?\b|^conflicts? (?:arise|occur)", {"output": r"(?i)conflict"}, "met no conflict"
+    ),
+    Situation(r"\bworktrees?\b", _words("worktree"), "used no worktree"),
+    Situation(
+        r"\bis not (?:authenticated|logged in)|\b(?:unauthenticated|authentication fails)|\btoken (?:has |is )?expired",
+        {"output": r"(?i)not logged|auth login|unauthori|unauthent|\b40[13]\b|expired|invalid|bad cred"},
+        "met no failure to authenticate",
+    ),
+    Situation(
+        r"\b(?:is|are) not (?:installed|found)|\bmust be installed",
+        {
+            "any": [
+                {"output": r"(?i)not found|no module|not installed|not recogni|cannot find"},
+                {"run": "*", "matching": "install"},
+            ]
+        },
+        "met nothing that was not installed",
+    ),
+    Situation(
+        r"\brate[- ]limit(?:ed| is| error)", {"output": r"(?i)rate.?limit|\b429\b|too many"}, "met no rate limit"
+    ),
+    Situation(r"\btimes? out\b|\btimed out\b", {"output": r"(?i)time.?out|timed"}, "met no time-out"),
+    Situation(
+        r"\bout of memory|\bmemory (?:error|runs out)",
+        {"output": r"(?i)memory|killed|\boom\b"},
+        "never ran out of memory",
+    ),
+    Situation(
+        r"^setting (?:\w+ ){0,3}up\b(?: \w+){0,3} for the first time|^first-time setup|"
+        r"^using the skill for the first time",
+        {"run": "*", "matching": r"install|setup|init|login|auth|config"},
+        "set nothing up",
+    ),
+    Situation(
+        r"^(?:visuali[sz]|plott|chart)ing\b|\b(?:plot|chart|visuali[sz]ation) is (?:needed|wanted|requested)",
+        _words("plot", "chart", "figure", "seaborn", "svg", "canvas", "png", "graph"),
+        "drew no chart",
+    ),
+    Situation(r"\b(?:writ|sav|export|read|load)ing\b[^,]*\bcsv\b", _words("csv"), "handled no CSV"),
+    Situation(r"\b(?:writ|sav|export|read|load)ing\b[^,]*\bjson\b", _words("json"), "handled no JSON"),
+    Situation(
+        r"\b(?:excel|spreadsheet|workbook)s?\b",
+        _words("xls", "excel", "sheet", "workbook", "csv"),
+        "handled no spreadsheet",
+    ),
+    Situation(
+        r"\b(?:powerpoint|slide deck|slides|a presentation)\b", _words("ppt", "slide", "powerpoint"), "made no slides"
+    ),
+    Situation(r"\bword documents?\b", _words("docx", "word"), "handled no Word document"),
+    Situation(r"\bpdfs?\b", _words("pdf"), "handled no PDF"),
+    Situation(r"\b(?:scanned|ocr)\b", _words("scan", "ocr", "tesseract"), "met no scanned text"),
+    Situation(r"\b(?:encrypted|password[- ]protected)\b", _words("crypt", "password"), "met nothing encrypted"),
+    Situation(r"\b(?:gpu|cuda)s?\b", _words("gpu", "cuda", "nvidia", "mps"), "used no GPU"),
+    Situation(
+        r"\b(?:docker|dockerfile|container image)s?\b", _words("docker", "container", "podman"), "used no container"
+    ),
+    Situation(r"\b(?:jupyter|notebook)s?\b", _words("ipynb", "jupyter", "notebook"), "used no notebook"),
+    Situation(
+        r"^an? browser\b|\b(?:in|with|using) (?:a|the) browser",
+        {
+            "any": [
+                {"tool": ["*browser*", "*fetch*", "*web*", "*playwright*"]},
+                _words("playwright", "selenium", "puppeteer", "chrom"),
+            ]
+        },
+        "used no browser",
+    ),
+    Situation(
+        r"^(?:on|running on|using) windows\b|\bplatform is windows",
+        _words("windows", "powershell", "pwsh", ":\\", ".exe", "/c/"),
+        "did not run on Windows",
+    ),
+    Situation(
+        r"\bregular expressions?\b|\bregex", _words("regex", "re.", "pattern", "match"), "used no regular expression"
+    ),
+)
