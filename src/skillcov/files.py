@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from skillcov.errors import UsageError
@@ -24,18 +25,19 @@ def read_text(path: Path, limit: int = MAX_TYPED_BYTES) -> str:
         raise UsageError("this is not UTF-8 text", file=path, line=line, remedy="Save the file as UTF-8.") from None
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     """Replace `path` in one step, creating its folder if need be."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
+    pieces = [data] if isinstance(data, bytes) else data
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            path.write_bytes(data)
+            _write(path, pieces)
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(data)
+            _write(draft, pieces)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
@@ -43,6 +45,11 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"cannot be written: {error.strerror}", file=path, remedy="Choose another path.") from None
+
+
+def _write(path: Path, pieces: Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines(pieces)
 
 
 def cache_folder() -> Path:

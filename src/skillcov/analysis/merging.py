@@ -39,7 +39,7 @@ def merge(parts: Iterable[Results]) -> Results:
     """One result in which each trace counts once. The gates are those of the first part."""
     first: Results | None = None
     runs: dict[str, _Judged] = {}
-    versions: dict[str, list[SkillResult]] = {}
+    versions: dict[tuple[str, str], list[SkillResult]] = {}
     cases: dict[str, Case] = {}
     problems: set[Problem] = set()
     agreements: set[Agreement] = set()
@@ -51,7 +51,7 @@ def merge(parts: Iterable[Results]) -> Results:
             raise UsageError(
                 "results of `loads` and of `check` cannot be combined", remedy="Run `check` on each shard."
             )
-        used = {skill.name: _shared_copy(skill, versions.setdefault(skill.name, [])) for skill in part.skills}
+        used = {one.name: _shared_copy(one, versions.setdefault((one.name, one.text), [])) for one in part.skills}
         verdicts = grouped(part.verdicts, lambda verdict: verdict.trace)
         for trace in part.traces:
             new = _Judged(trace, verdicts[trace.id], used)
@@ -67,7 +67,8 @@ def merge(parts: Iterable[Results]) -> Results:
         passed_over += part.passed_over
     if first is None:
         raise UsageError("there are no results to combine", remedy="Name at least one file.")
-    skills = {name: _chosen(found) for name, found in sorted(versions.items())}
+    by_name = grouped((skill for alike in versions.values() for skill in alike), lambda skill: skill.name)
+    skills = {name: _chosen(found) for name, found in sorted(by_name.items())}
     ordered = sorted(runs.values(), key=lambda run: (run.trace.path, run.trace.run.started, run.trace.id))
     return Results(
         format=FORMAT,

@@ -47,7 +47,8 @@ class Report:
         for name, file in files.items():
             try:
                 if file:
-                    write_atomically(Path(file), render(name, self.analysis))
+                    content = results_file.pieces(self.analysis) if name == "json" else render(name, self.analysis)
+                    write_atomically(Path(file), content)
             except UsageError as error:  # one bad path must not cost the other reports
                 errors.append(error)
         if errors:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from skillcov.api.orders import Order, Part, Reply, may_be_cached
 from skillcov.api.store import Store
@@ -31,6 +31,8 @@ class Rerun:
         self._store = store
         self._folder = str(Path.cwd())
         self._skills: dict[bytes, SkillResult] = {}
+        self._texts: dict[str, str] = {}
+        self._catalogs: dict[tuple[str, ...], tuple[str, ...]] = {}
         self._offered: dict[int, bytes] = {}
         """The cached parts of the orders that are under way."""
 
@@ -53,7 +55,25 @@ class Rerun:
             if reply.grounds:
                 entry = Entry(reply.grounds, parts, list(reply.skills))
                 self._store.put(self._key(order.source), msgspec.msgpack.encode(entry))
-        return [replace(part, skills=tuple(map(self._skills.__getitem__, keys))) for part, keys in _PARTS.decode(parts)]
+        skill = self._skills.__getitem__
+        return [replace(self._thinned(part), skills=tuple(map(skill, keys))) for part, keys in _PARTS.decode(parts)]
+
+    def _thinned(self, part: Results) -> Results:
+        """With one copy of each text that rows repeat, which saves a third of the memory."""
+        shared = self._texts.setdefault
+        for verdict in part.verdicts:
+            force_setattr(verdict, "trace", shared(verdict.trace, verdict.trace))
+            force_setattr(verdict, "skill", shared(verdict.skill, verdict.skill))
+            force_setattr(verdict, "constraint", shared(verdict.constraint, verdict.constraint))
+            force_setattr(verdict, "reason", shared(verdict.reason, verdict.reason))
+            force_setattr(verdict, "judge", shared(verdict.judge, verdict.judge))
+        for trace in part.traces:
+            if trace.offered:
+                force_setattr(trace, "offered", self._catalogs.setdefault(trace.offered, trace.offered))
+            for step in trace.timeline:
+                force_setattr(step, "kind", shared(step.kind, step.kind))
+                force_setattr(step, "tool", shared(step.tool, step.tool))
+        return part
 
     def _key(self, source: Source) -> bytes:
         return digest((self._folder, source.path))

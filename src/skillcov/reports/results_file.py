@@ -1,6 +1,7 @@
 """The results JSON."""
 
 import codecs
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,8 @@ from skillcov.analysis.baseline import Baseline, baseline
 from skillcov.analysis.repeats import Repeats, repeats
 from skillcov.errors import UsageError
 from skillcov.model.results import FORMAT, Results
+
+_ITEMS_AT_ONCE = 200
 
 
 class SkillSummary(Struct, frozen=True):
@@ -72,8 +75,21 @@ def summary(analysis: Analysis) -> Summary:
 
 
 def render(analysis: Analysis) -> bytes:
-    fields = msgspec.structs.asdict(analysis.stored)
-    return msgspec.json.encode({**fields, "summary": summary(analysis)}) + b"\n"
+    return b"".join(pieces(analysis))
+
+
+def pieces(analysis: Analysis) -> Iterator[bytes]:
+    """The file bit by bit, since the whole would double the memory of a large check."""
+    fields = {**msgspec.structs.asdict(analysis.stored), "summary": summary(analysis)}
+    for position, (name, value) in enumerate(fields.items()):
+        yield f'{"," if position else "{"}"{name}":'.encode()
+        if isinstance(value, tuple) and value:
+            for start in range(0, len(value), _ITEMS_AT_ONCE):
+                yield (b"," if start else b"[") + msgspec.json.encode(value[start : start + _ITEMS_AT_ONCE])[1:-1]
+            yield b"]"
+        else:
+            yield msgspec.json.encode(value)
+    yield b"}\n"
 
 
 def read_results(path: Path) -> Results:
