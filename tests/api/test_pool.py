@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from project import BAD, GOOD, publishing
+from project import BAD, GOOD, SKILL, publishing
 
 import skillcov
-from skillcov.api import workers
+from skillcov.api import rules, workers
 
 # An outside format whose reader does to its own process what the record says.
 TROUBLE = """
@@ -128,6 +128,17 @@ def test_a_usage_error_comes_back_from_a_worker(runs):
     folder = runs.write("reviewed/other.yaml", "constraints: [").parent
     with pytest.raises(skillcov.UsageError, match=r"other\.yaml"):
         runs.check(workers=2, constraints=folder)
+
+
+def test_skills_are_prepared_alike_in_a_pool(runs, monkeypatch):
+    monkeypatch.setattr(rules, "_TEXT_FOR_A_PROCESS", 1)
+    for name in "abc":
+        runs.write(f"skills/{name}/SKILL.md", SKILL.replace("publish", name).replace("links", name))
+    assert runs.check(workers=2).results == runs.check(workers=1, cache=False).results
+    for name in "bc":
+        runs.write(f"skills/{name}/evals/constraints.yaml", "constraints: [")
+    with pytest.raises(skillcov.UsageError, match=r"b.evals"):
+        runs.check(workers=2)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")

@@ -15,6 +15,7 @@ from skillcov.api.report import Report, with_calibration
 from skillcov.api.rules import prepare
 from skillcov.api.workers import examine_all
 from skillcov.cases import read_cases
+from skillcov.errors import UsageError
 from skillcov.judging.examiner import EMPTY
 from skillcov.judging.job import Job
 from skillcov.llm import JudgeOptions
@@ -47,6 +48,8 @@ def project_root() -> Path:
 
 def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Report:
     refuse_unknown(options, Options.__optional_keys__)
+    if (workers := options.get("workers")) is not None and workers < 1:
+        raise UsageError(f"--workers is {workers}", remedy="Give 1 or more.")
     gates = gates_from(options)
     judge = options.get("judge") or ""
     judge = JudgeOptions(judge=judge) if isinstance(judge, str) else judge
@@ -87,7 +90,7 @@ def _job(options: Options, loads_only: bool) -> tuple[Job, tuple[SkillResult, ..
     )
     if loads_only:
         return job, tuple(SkillResult(name=s.name, constraints=(), path=s.path, aliases=s.aliases) for s in skills)
-    prepared = prepare(skills, job.constraint_folders, options.get("cache", True))
+    prepared = prepare(skills, job.constraint_folders, options.get("cache", True), options.get("workers"))
     rules = {skill.name: one.rules for skill, one in zip(skills, prepared, strict=True)}
     return replace(job, rules=rules), tuple(one.result for one in prepared)
 

@@ -10,13 +10,14 @@ import threading
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from skillcov.api.fingerprints import own_code
-from skillcov.api.orders import Order, Replies
+from skillcov.api.orders import Order, Replies, Reply, Worker
 from skillcov.api.process import Process
 from skillcov.errors import UsageError
 from skillcov.judging.job import Job
@@ -28,7 +29,7 @@ _POLL_SECONDS = 1
 _RUNS_AT_ONCE = 3
 
 _Batch = Sequence[Order]
-_processes: dict[tuple[str, int], Process] = {}
+_processes: dict[tuple[str, int], Process[Order, Reply | None]] = {}
 """On a Dask worker, by run and thread."""
 
 
@@ -91,7 +92,7 @@ def _examine(run: str, setup: tuple[bytes, str, bytes], batch: bytes) -> Replies
         # What an earlier run left, if its client was killed.
         for stale in [other for other in list(_processes) if other[1] == place[1]][:-_RUNS_AT_ONCE]:
             _stop(stale)
-        _processes[place] = Process(pickle.loads(job), folder)
+        _processes[place] = Process(partial(Worker, pickle.loads(job)), folder)
     return _processes[place].answer(pickle.loads(batch))
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skillcov.api.fingerprints import installation
-from skillcov.judging.examiner import Examiner
+from skillcov.judging.examiner import Examiner, unread
 from skillcov.judging.job import Job
 from skillcov.model.results import Results, SkillResult
 from skillcov.traces import Source
@@ -46,15 +46,20 @@ Replies = list[Reply | None]
 """None for an order whose cached results still hold."""
 
 _MAX_PACKED = 1000
+_DIED = "the process that examined this file died twice, perhaps for want of memory. Try fewer --workers, or split it."
 
 
 class Worker:
     def __init__(self, job: Job) -> None:
+        self._job = job
         self._examiner = Examiner(job)
         self._packed: dict[int, tuple[SkillResult, bytes, bytes]] = {}
 
     def answer(self, orders: Sequence[Order]) -> Replies:
         return [None if order.grounds and self._holds(order) else self._examine(order) for order in orders]
+
+    def give_up(self, order: Order) -> Reply | None:
+        return self._reply([unread(self._job, order.source, "worker-died", _DIED)])
 
     def _holds(self, order: Order) -> bool:
         grounds = msgspec.msgpack.decode(order.grounds or b"", type=Grounds)
@@ -66,17 +71,17 @@ class Worker:
 
     def _examine(self, order: Order) -> Reply:
         if order.grounds is None:
-            return self.reply(self._examiner.examine(order.source).parts)
+            return self._reply(self._examiner.examine(order.source).parts)
         with watching() as witness:
             parts, dates = self._examiner.examine(order.source)
-        reply = self.reply(parts)
+        reply = self._reply(parts)
         # A file may be unread for want of memory or of a connection.
         if witness.complete and not any(problem.unread for part in parts for problem in part.problems):
             with suppress(UnicodeError):  # a file name that is not text
                 return replace(reply, grounds=_encode(Grounds(_stamp(order.source), witness.looks, dates)))
         return reply
 
-    def reply(self, parts: Sequence[Results]) -> Reply:
+    def _reply(self, parts: Sequence[Results]) -> Reply:
         skills = [dict(map(self._pack, part.skills)) for part in parts]
         lean = [(replace(part, skills=()), list(own)) for part, own in zip(parts, skills, strict=True)]
         return Reply(_encode(lean), {key: packed for own in skills for key, packed in own.items()})

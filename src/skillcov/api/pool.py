@@ -1,37 +1,35 @@
 """Workers on this machine's cores."""
 
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from skillcov.api.orders import Order, Replies, Worker
-from skillcov.api.process import NoProcess, Process
-from skillcov.judging.job import Job
-
-_Batch = Sequence[Order]
+from skillcov.api.process import Answer, Answerer, NoProcess, Process, Question
 
 
-def in_pool(job: Job, batches: Iterator[_Batch], workers: int) -> Generator[tuple[_Batch, Replies], None, None]:
-    """Each batch with its replies, as they come. However this ends, no process is left."""
-    waiting: SimpleQueue[_Batch | None] = SimpleQueue()
-    done: SimpleQueue[tuple[_Batch, Replies] | Exception] = SimpleQueue()
+def in_pool(
+    make: Callable[[], Answerer[Question, Answer]], batches: Iterator[Sequence[Question]], workers: int
+) -> Generator[tuple[Sequence[Question], list[Answer]], None, None]:
+    """Each batch with its answers, as they come. However this ends, no process is left."""
+    waiting: SimpleQueue[Sequence[Question] | None] = SimpleQueue()
+    done: SimpleQueue[tuple[Sequence[Question], list[Answer]] | Exception] = SimpleQueue()
 
-    def drive(worker: Process | Worker) -> None:
+    def drive(worker: Process[Question, Answer] | Answerer[Question, Answer]) -> None:
         try:
             while batch := waiting.get():
                 try:
-                    replies = worker.answer(batch)
+                    answers = worker.answer(batch)
                 except NoProcess:
-                    worker = Worker(job)
-                    replies = worker.answer(batch)
-                done.put((batch, replies))
+                    worker = make()
+                    answers = worker.answer(batch)
+                done.put((batch, answers))
         except Exception as error:
             done.put(error)
 
-    processes = [Process(job, str(Path.cwd())) for _ in range(workers)]
+    processes = [Process(make, str(Path.cwd())) for _ in range(workers)]
     threads = [threading.Thread(target=drive, args=(process,), daemon=True) for process in processes]
     try:
         for process in processes:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,7 +14,6 @@ from skillcov.api.options import Options
 from skillcov.api.orders import Order, Replies, Worker, may_be_cached
 from skillcov.api.rerun import Rerun
 from skillcov.api.store import Store
-from skillcov.errors import UsageError
 from skillcov.judging.job import Job
 from skillcov.model.results import Results
 from skillcov.traces import Source
@@ -36,11 +36,9 @@ _last: dict[object, Worker] = {}
 
 def examine_all(job: Job, sources: Sequence[Source], options: Options) -> Generator[Results, None, None]:
     """The parts of the results, in no fixed order."""
-    workers, scheduler, progress = options.get("workers"), options.get("scheduler"), options.get("progress")
-    if workers is not None and workers < 1:
-        raise UsageError(f"--workers is {workers}", remedy="Give 1 or more.")
+    scheduler, progress = options.get("scheduler"), options.get("progress")
     total, done = sum(map(_weight, sources)), 0
-    workers = min(workers or (_cores() if total > POOL_BYTES else 1), len(sources))
+    workers = min(options.get("workers") or (cores() if total > POOL_BYTES else 1), len(sources))
     reviewed = constraint_files(job.constraint_folders)
     key = digest((replace(job, since=None), reviewed))
     cached = options.get("cache", True) and any(map(may_be_cached, sources)) and own_code()
@@ -56,7 +54,7 @@ def examine_all(job: Job, sources: Sequence[Source], options: Options) -> Genera
         elif workers > 1:
             from skillcov.api.pool import in_pool
 
-            answers = in_pool(job, batches, workers)
+            answers = in_pool(partial(Worker, job), batches, workers)
         else:
             answers = _here(job, batches, (key, job.since, Path.cwd()) if options.get("cache", True) else object())
         try:
@@ -81,7 +79,7 @@ def _here(job: Job, batches: Iterator[Sequence[Order]], key: object) -> _Answers
     _last[key] = worker
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
