@@ -74,6 +74,32 @@ def test_one_shared_word_is_neither_a_miss_nor_an_all_clear():
     assert selected.loading_none.answer == "unjudged"
 
 
+def test_a_weak_match_is_missed_only_when_its_kin_fit_too():
+    craft = " ".join(f"knack{n}" for n in range(150))
+    oven = skill("oven-care", "Steam and stones.", f"Bake the dough. {craft}")
+    family = [skill(f"sourdough-{kind}", BREAD.description, craft[:200]) for kind in ("rye", "spelt", "wheat")]
+    strangers = [skill(f"kiln{n}", "Fire pottery.", craft) for n in range(3)]
+    request_text = f"{BAKE} Then into the oven. {GEOGRAPHY} " + " ".join(f"aside{n}" for n in range(15))
+    assert oven.name in asked(request_text, [oven, *family]).missed
+    assert oven.name not in asked(request_text, [oven, *family, *strangers]).missed
+
+
+def test_a_large_family_of_equal_fit_is_missed_whole():
+    family = [skill(f"sourdough-{n}", BREAD.description) for n in range(8)]
+    assert len(asked(BAKE, family).missed) == len(family)
+
+
+def test_two_words_of_a_description_alone_are_no_miss():
+    installer = skill("installer", "Fetch plugins from a private repo.")
+    selected = asked("Push to the private repo.", [installer])
+    assert (selected.missed, installer.name in selected.missed_unjudged) == ((), True)
+
+
+def test_a_faint_overlap_keeps_a_load_from_being_called_wrong():
+    wide = skill("almanac", "Sowing calendars.", "river " + " ".join(f"crop{n} crop{n}" for n in range(60)))
+    assert answer(MadeUp().user(GEOGRAPHY).load(wide.name, wide.text), [wide]) == "unjudged"
+
+
 def test_each_turn_is_weighed_by_itself():
     run = MadeUp()
     for number in range(30):

@@ -15,6 +15,7 @@ from skillcov.model.trace import Trace
 
 NO_REQUEST = "the request is not on record"
 
+_FAINT = UNRELATED / 2  # the agent saw a reason for the load, so a smaller overlap leaves doubt
 _CLEAR_SUBJECT = 2  # telling terms
 _OUTPUT_START = 2000  # characters
 
@@ -53,7 +54,7 @@ def judge_load(library: Library, trace: Trace, load: Load, loads: Sequence[Load]
             return choice("yes", shared_words(request, pool.shared_terms(request, skill.name) or sorted(keys)))
         if skill.key in request.file_types - PASSING_TYPES:
             return choice("yes", f"the request at line {request.line} names a file of this type")
-        related = related or score >= UNRELATED or not skill.key_terms.isdisjoint(request.touched)
+        related = related or score >= _FAINT or not skill.key_terms.isdisjoint(request.touched)
     if skill.key in handled_types(trace.events[: load.event]):
         return choice("yes", "the agent was working on files of this type")
     if related:

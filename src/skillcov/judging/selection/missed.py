@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from skillcov.judging.selection.fitting_loads import shared_words
 from skillcov.judging.selection.offers import Offers
 from skillcov.judging.selection.profiles import Profile, Request
-from skillcov.judging.selection.relevance import FITS, UNRELATED
+from skillcov.judging.selection.relevance import UNRELATED
 from skillcov.judging.selection.work import PASSING_TYPES, work_terms
 from skillcov.model.trace import Trace
 from skillcov.skills import plain_name
@@ -13,7 +13,6 @@ from skillcov.skills import plain_name
 _NAMED = 3
 _FEW_TERMS = 3
 _MANY_TERMS = 5
-_HIGH_SCORE = 1.5 * FITS
 
 
 class Search:
@@ -36,9 +35,9 @@ class Search:
         pool = self._offers.pool
         scores = pool.scores(request)
         found: dict[str, str] = {}
-        for name in pool.fitting(scores):
+        for name in sorted((n for n, score in scores.items() if score >= UNRELATED), key=lambda n: -scores[n]):
             terms = pool.shared_terms(request, name)
-            if self._is_plain(pool.skills[name], request, terms, scores[name]):
+            if self._is_plain(pool.skills[name], request, terms) and pool.stands_out(name, scores):
                 found[name] = shared_words(request, terms)
         for name in sorted((request.file_types - PASSING_TYPES) & pool.skills.keys()):
             found.setdefault(name, f"the request at line {request.line} names a file of this type")
@@ -58,13 +57,13 @@ class Search:
             if score >= UNRELATED and score > self._near.get(name, 0):
                 self._near[name] = score
 
-    def _is_plain(self, skill: Profile, request: Request, terms: list[str], score: float) -> bool:
+    def _is_plain(self, skill: Profile, request: Request, terms: list[str]) -> bool:
         """Whether a good score rests on words that an author would accept as the reason."""
         if not terms or not skill.described:
             return False
         keys = skill.key_terms & request.telling
         if not keys & skill.name_terms:
-            if len(terms) < (_FEW_TERMS if score >= _HIGH_SCORE else _MANY_TERMS):
+            if len(terms) < (_FEW_TERMS if len(keys) > 1 else _MANY_TERMS):
                 return False
         elif len(terms) == 1 and not (request.spells_out(skill) and len(request.telling) <= _FEW_TERMS):
             return False  # one shared word is chance, unless it is the skill's name and most of the request

@@ -4,22 +4,20 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 from heapq import nlargest
-from math import log, log1p
 
 from skillcov.judging.selection.terms import (
     count_terms,
     file_types,
     is_telling,
     language,
-    salience,
     telling_terms,
     terms_of,
+    weigh,
     words,
 )
 from skillcov.skills import plain_name
 
-NAME_WEIGHT = 8
-DESCRIPTION_WEIGHT = 4
+SUMMARY_WEIGHT = 8  # of the name and the description, against the body
 KEPT_TERMS = 200
 _OPENING = 300  # characters of the body, which stand for a description that is lacking
 
@@ -51,9 +49,8 @@ class Profile:
         summary_words = words(_NOT_FOR.sub("", summary))
         named, described = count_terms(words(name)), count_terms(summary_words)
         counts = count_terms(words(body))
-        for terms, weight in ((named, NAME_WEIGHT), (described, DESCRIPTION_WEIGHT)):
-            counts.update({term: count * weight for term, count in terms.items()})
-        weights = {t: log1p(count) ** 1.5 * salience(t) for t, count in counts.items() if count > 1 or " " not in t}
+        counts.update({term: count * SUMMARY_WEIGHT for term, count in (named + described).items()})
+        weights = {term: weigh(term, count) for term, count in counts.items() if count > 1 or " " not in term}
         self.weights = {term: weights[term] for term in nlargest(KEPT_TERMS, weights, key=weights.__getitem__)}
         self.whole_name = frozenset(term for term in named if " " not in term)
         self.name_terms = frozenset(filter(is_telling, named))
@@ -81,7 +78,7 @@ class Request:
         for term in project:
             counts.pop(term, None)
         self.counts = counts
-        self.weights = {term: (1 + log(count)) * salience(term) for term, count in counts.items() if " " not in term}
+        self.weights = {term: weigh(term, count) for term, count in counts.items() if " " not in term}
 
     @cached_property
     def telling(self) -> frozenset[str]:

@@ -81,9 +81,14 @@ def telling_terms(text_words: list[str]) -> frozenset[str]:
 def salience(term: str) -> float:
     """How much a term says about a subject, whatever the skills on offer."""
     parts = term.split()
-    if not _EVERYDAY.issuperset(parts):
-        return 1.0
-    return 0.5 if len(parts) > 1 else 0.25
+    if len(parts) > 1:
+        return 0.7 if _EVERYDAY.issuperset(parts) else 1.4
+    return 0.35 if term in _EVERYDAY else 1.0
+
+
+def weigh(term: str, count: int) -> float:
+    """Repeats count less and less, up to thrice in all, so that no single word carries a match."""
+    return salience(term) * 3 * count / (count + 2)
 
 
 def language(text_words: list[str]) -> str:
