@@ -8,6 +8,7 @@ from skillcov import checks, constraints, skills
 F, V, N, U = "followed", "violated", "not_triggered", "unjudged"
 TABLES = "# Tables\n\n```python\nimport polars as pl\nframe = pl.scan_parquet('a.parquet')\n```\n"
 RUST = {"name": "rust"}
+GO = ("write", "a.go", "package a")
 DOCS = {"name": "markdown"}
 
 
@@ -70,7 +71,7 @@ CASES = [
         {F: [py("import polars\npolars.read_csv(f, infer=False)")], U: [py("import polars\npolars.read_csv(f)")]},
     ),
     (
-        "loading tables",
+        "reading CSV",
         "use polars",
         {"text": TABLES},
         {F: [py("import polars as p\np.read_csv(f)")], U: [py("import polars")]},
@@ -82,7 +83,7 @@ CASES = [
         {V: [py("import polars as p\np.concat(x)")], F: [py("import polars")]},
     ),
     (
-        "loading big tables",
+        "loading parquet tables",
         "load them lazily",
         {"text": TABLES, "lines": (3, 6)},
         {F: [py("import polars\npolars.scan_parquet(f)")], U: [py("# scan_parquet(f)")]},
@@ -92,12 +93,6 @@ CASES = [
         "call `.unpivot()`",
         {"text": "# Pivoting\nUse it.\n", "lines": (2, 2)},
         {N: [py("print(1)")], U: [py("pivot(1)")]},
-    ),
-    (
-        "smoothing curves",
-        "not use convolution",
-        {"text": "# Smoothing\nNone.\n", "lines": (2, 2)},
-        {F: [py("smooth(x)")], U: [py("smooth(convolve(x))")]},
     ),
     ("drawing a border", "use `#204060`", {}, {F: [py("line((32, 64, 96))")], U: [py("line((0, 0, 0))")]}),
     ("sampling", "use rate=44100", {}, {F: [py("load(f, 44100)")], U: [py("load(f, 22050)")]}),
@@ -142,7 +137,18 @@ CASES = [
         {N: ["git merge a"], U: [("shell", "git merge a", "CONFLICT")]},
     ),
     ("the user declines", "stop", {}, {N: ["ls"], U: [("finish",), ("user", "No.")]}),
-    ("deploying to Heroku", "be careful", {}, {N: ["ls"], U: ["git push heroku"]}),
+    ("editing `.go` files", "run `gofmt`", {}, {F: [GO, "gofmt -l ."], U: ["gofmt -l .", GO], V: [GO]}),
+    ("", "never use emojis", {"description": "For prose."}, {F: [md("Fine.")], U: [md("Fine."), ("say", "✅")]}),
+    ("adding a tool", "run `uv add --dev ruff`", {}, {U: ["pip install rich"]}),
+    ("updating an existing project", "be careful", {}, {U: ["ls"]}),
+    ("", "run `make docs` once", {}, {U: ["make docs", "make docs"]}),
+    ("", "avoid vague names such as `stuff`", RUST, {U: [rs("fn things() {}")]}),
+    ("", "never call `yaml.load()`", {}, {V: [py("yaml.load(f)")], U: [py("import json\njson.load(f)")]}),
+    ("", "run `git push --force-with-lease` instead of `git push --force`", {}, {V: ["git push -f"]}),
+    ("running `git push`", "pass `--atomic`", {}, {F: ["git push --atomic"], U: ["git push --atomic", "git push"]}),
+    ("sharpening", 'run `ffmpeg -i a.mp4 -vf "unsharp=5" b.mp4`', {}, {U: ["ffmpeg -i x.mp4 -vf scale=2 y.mp4"]}),
+    ("the disk is full", "run `make clean`", {}, {U: ["make clean"], F: [("say", "No disk space."), "make clean"]}),
+    ("`quarry load` fails", "run `quarry undo`", {"text": "Run `quarry load`."}, {V: ["!quarry load"]}),
     ("there is no Dockerfile", "say so", {}, {U: ["ls"]}),
     ("", "write clear code", {}, {U: [py("a = 1")]}),
 ]

@@ -166,3 +166,15 @@ def test_a_cut_trace_gives_the_whole_ones_verdict_or_none(steps, rule_lists):
         allowed = {finding(check, whole).verdict, U, "no_evidence"}
         for length in range(len(begun().trace().events), len(whole.events)):
             assert finding(check, replace(whole, events=whole.events[:length], ending="cut")).verdict in allowed
+
+
+@pytest.mark.parametrize(
+    ("before_load", "background", "wanted"), [(True, False, F), (True, True, U), (False, False, U)]
+)
+def test_a_missing_subagent_matters_unless_it_returned_before_the_load(before_load, background, wanted):
+    load = ("load", "chores", BODY)
+    delegate = ("call", "Agent", {"prompt": "Look around.", "run_in_background": background}, "Nothing there.")
+    run = performed([delegate, load] if before_load else [load, delegate], MadeUp().user("Go."))
+    trace = run.shell("git push").finish().trace(blind=frozenset({"subagents"}))
+    assert finding(NO_FORCE, trace).verdict == wanted
+    assert finding({"run": "pytest"}, trace).verdict == U

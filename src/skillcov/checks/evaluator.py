@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skillcov.checks import facts as doubts
-from skillcov.checks.facts import Doubt, Fact
+from skillcov.checks.facts import NOWHERE, Doubt, Fact
 from skillcov.checks.filters import filtered
 from skillcov.checks.language import ORDERS, Check, Rule, Test, as_test, subject_of
 from skillcov.checks.record import Record
@@ -20,7 +20,7 @@ from skillcov.checks.subjects import facts_for, unread_event_for
 from skillcov.checks.wording import phrase
 from skillcov.model.load import Load
 from skillcov.model.results import Outcome
-from skillcov.model.trace import Blind
+from skillcov.model.trace import Blind, is_whole
 
 ABSTAINED = "the check could not tell"
 LONG_AFTER = "it happened several requests after the skill was last loaded"
@@ -96,10 +96,10 @@ class _Judge:
             self.answers[key] = self._work_out(*key)
         return self.answers[key]
 
-    def absence(self, test: Test) -> Doubt | None:
+    def absence(self, test: Test, *, since_load: bool = False) -> Doubt | None:
         """Why finding nothing would not prove that nothing happened."""
         trace = self.record.trace
-        if not trace.whole:
+        if not self._is_whole(since_load):
             missing = doubts.INCOMPLETE if trace.blind & {"calls", "damage"} else doubts.NO_SUBAGENT
             return missing if trace.ending == "finished" else doubts.UNFINISHED
         if parts := (test.none,) if test.none is not None else test.any or test.all:
@@ -107,13 +107,19 @@ class _Judge:
         blind = next((_BLIND[need] for need in _NEEDS[subject_of(test)] if need in trace.blind), None)
         return blind or (doubts.UNPARSED if unread_event_for(test, self.record) else None)
 
+    def _is_whole(self, since_load: bool) -> bool:
+        """A subagent that returned before the load did nothing since, so its record is not missed."""
+        trace, returned = self.record.trace, self.record.last_subagent
+        over = since_load and returned is not None and returned < self.load.event
+        return is_whole(trace.ending, trace.blind - {"subagents"}) if over else trace.whole
+
     def finding(self, check: Check, rule: Rule, facts: Sequence[Fact]) -> Finding:
         reason = rule.reason or phrase(rule.test)
         if rule.verdict not in ("followed", "violated"):
             return Finding(rule.verdict, reason)
         if not facts and check.when is not None:
             facts = self.answer(check.when).facts
-        facts = [fact for fact in facts if not fact.doubt]
+        facts = [fact for fact in facts if not fact.doubt and fact.position != NOWHERE]
         if rule.verdict == "violated" and facts and not any(self._is_recent(fact) for fact in facts):
             return Finding("unjudged", LONG_AFTER)
         cited: dict[int, str] = {}
@@ -137,17 +143,18 @@ class _Judge:
             return _combined((self.answer(part, from_start=from_start) for part in parts), every=test.all is not None)
         # The request and the circumstances come before the load.
         from_start = from_start or test.request is not None or test.mention is not None
-        facts = self._in_scope(facts_for(test, self.record), test.since == "start" if test.since else from_start)
+        from_start = test.since == "start" if test.since else from_start
+        facts = self._in_scope(facts_for(test, self.record), from_start)
         facts = filtered(test, facts)
         for order in ORDERS:
             if facts and (other := getattr(test, order)) is not None:
                 facts = list(self._ordered(facts, order, as_test(other), anew=bool(test.anew)))
         sure = [fact for fact in facts if not fact.doubt]
         if test.text is not None or test.reply == "final":  # a last version is one that nothing replaced
-            sure = sure if self.record.trace.whole else []
+            sure = sure if self._is_whole(not from_start) else []
         if len(sure) >= (test.at_least or 1):
             return _Answer(True, None, facts)
-        doubt = self.absence(test)
+        doubt = self.absence(test, since_load=not from_start)
         if doubt is None and len(facts) >= (test.at_least or 1):
             doubt = next(fact.doubt for fact in facts if fact.doubt)
         return _Answer(False, doubt, [replace(fact, doubt=fact.doubt or doubt) for fact in facts] if doubt else ())

@@ -31,6 +31,9 @@ QUOTED = Doubt("unjudged", "it appears only inside a string")
 UNUSED = Doubt("unjudged", "the value is defined but perhaps never used")
 OTHER_ACTOR = Doubt("unjudged", "it was done outside the subagent that loaded the skill")
 
+NOWHERE = -1
+"""The position of a fact that is no event, and is never cited."""
+
 
 class Fact(Struct, frozen=True, gc=False):
     """One thing that happened."""

@@ -12,10 +12,11 @@ from skillcov.checks.commands import Invocation, invocations
 from skillcov.checks.facts import Fact
 from skillcov.checks.written import surviving_texts
 from skillcov.model.activity import Activity, Code, Command
-from skillcov.model.trace import Event, Trace
+from skillcov.model.trace import Delegate, Event, Trace
 
 # Tools whose arguments are plans or questions, and so do nothing.
 _TALKING_TOOL = re.compile(r"todo|plan|task|skill|question|ask|search|fetch|agent|message|wait|think", re.I)
+_LEFT_RUNNING = re.compile(r"^\S*spawn|background': True|async agent|in the background", re.I)
 
 
 class Record:
@@ -74,6 +75,17 @@ class Record:
     @cached_property
     def calls(self) -> list[tuple[int, Event]]:
         return [(index, event) for index, event in enumerate(self.trace.events) if event.kind == "call"]
+
+    @cached_property
+    def last_subagent(self) -> int | None:
+        """The last call that delegated. None unless each such call waited for its subagent to finish."""
+        calls = [(index, event) for index, event in self.calls if any(isinstance(a, Delegate) for a in event.actions)]
+        resumed = any("message" in event.tool.lower() for _, event in self.calls)
+        waited = all(
+            event.status == "ok" and not _LEFT_RUNNING.search(f"{event.tool} {event.arguments} {event.text[:200]}")
+            for _, event in calls
+        )
+        return calls[-1][0] if calls and waited and not resumed else None
 
     @cached_property
     def requests(self) -> list[int]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from skillcov.activity import calls_in
 from skillcov.checks import code
 from skillcov.checks.commands import command_pattern, matches
-from skillcov.checks.facts import INDIRECT, MAYBE_NOT_RUN, Fact
+from skillcov.checks.facts import INDIRECT, MAYBE_NOT_RUN, NOWHERE, Fact
 from skillcov.checks.language import Test, names_of, subject_of
 from skillcov.checks.patterns import fixed_parts, literal, path_matches, search, word_matches
 from skillcov.checks.record import Record
@@ -154,7 +154,7 @@ def _mentions(start: str, record: Record) -> Iterator[Fact]:
     while at > 0 and len(start) < 6 and start[0].isalnum() and text[at - 1].isalpha():
         at = text.find(start, at + 1)
     if at >= 0:
-        yield Fact(record.end.event, 0, start)
+        yield Fact(record.end.event, NOWHERE, start)
 
 
 _FINDERS: dict[str, Callable[[str, Record], Iterable[Fact]]] = {

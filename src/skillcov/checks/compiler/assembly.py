@@ -9,12 +9,11 @@ from skillcov.checks.compiler.examples import example_demand
 from skillcov.checks.compiler.layout import layout_demand
 from skillcov.checks.compiler.named import named_demand
 from skillcov.checks.compiler.naming import naming_demand
-from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of
+from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, said
 from skillcov.checks.compiler.statement import MAX_LENGTH, read_statement
-from skillcov.checks.compiler.techniques import technique_demand
 from skillcov.model.skill import Constraint, Skill
 
-_MECHANISMS = (commit_demand, layout_demand, naming_demand, named_demand, deed_demand, technique_demand, example_demand)
+_MECHANISMS = (commit_demand, layout_demand, naming_demand, named_demand, deed_demand, example_demand)
 _Rule = tuple[str, Data | None, str, str]
 
 
@@ -37,18 +36,38 @@ def rules_for(constraint: Constraint, skill: Skill) -> list[tuple[str, Data]]:
 
 
 def _impossible(condition: Condition, demand: Demand) -> Iterator[_Rule]:
-    for need, reason in (*condition.needs, *([(demand.needs, "")] if demand.needs else [])):
-        yield "needs", absent(need), "not_triggered", reason
+    for need, reason in condition.needs:
+        # Doing what the rule names suggests that the condition arose in a way that we do not know.
+        touched = None if condition.arose else demand.trace
+        yield (
+            "needs",
+            all_of([absent(need), touched and absent(touched)]),
+            "not_triggered",
+            reason or said(need, denied=True),
+        )
+    yield "needs", demand.needs and absent(demand.needs), "not_triggered", ""
 
 
 def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     arose = None if demand.specific else condition.arose
-    if arose or demand.specific or not condition.incidental:
+    settled = bool(arose or demand.specific or condition.always)
+    if settled or not condition.incidental:
         yield demand.mechanism, demand.breach and _given(arose, demand.breach), "violated", demand.breach_reason
-    if arose or demand.specific or not (condition.incidental and demand.kept):
-        yield demand.mechanism, demand.done and _given(arose, demand.done), "followed", demand.done_reason
+    if demand.done and (settled or not (condition.incidental and demand.kept)):
+        spoken = None if settled else _spoken_of(condition, demand)
+        reason = demand.done_reason or said(demand.done)
+        yield demand.mechanism, _given(arose or spoken, demand.done), "followed", reason
     if demand.lack and (condition.binding or condition.arose):
         yield f"{demand.mechanism} lack", all_of([condition.arose, demand.lack]), "violated", ""
+
+
+def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
+    """Where the deed alone does not show which case this was, the case's own words must have come up."""
+    if not (demand.ambiguous or demand.kept or condition.incidental):
+        return None
+    if condition.activity:  # a kind of work goes by many names
+        return {"mention": list(condition.words)} if condition.words and not demand.kept else None
+    return all_of({"mention": word} for word in condition.telling or condition.words)
 
 
 def _given(arose: Data | None, test: Data) -> Data | None:
@@ -58,18 +77,13 @@ def _given(arose: Data | None, test: Data) -> Data | None:
 
 def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     untouched = demand.trace and absent(demand.trace)
-    if condition.names:
-        unnamed = any_of({"none": {"mention": name}} for name in condition.names)
-        yield "names", all_of([unnamed, untouched]), "not_triggered", ""
     if condition.asked:
-        yield (
-            "request",
-            all_of([{"none": {"request": condition.asked}}, untouched]),
-            "not_triggered",
-            "was asked for no such thing",
-        )
-    if condition.words and untouched and not demand.kept:
-        unsaid = any_of({"none": {"mention": word}} for word in condition.words)
+        unasked = all_of([{"none": {"request": condition.asked}}, untouched])
+        yield "request", unasked, "not_triggered", "was asked for no such thing"
+    if condition.telling and untouched and not demand.kept:
+        # Code has many ways to do without the named call, so there every word has to be missing.
+        missing = all_of if demand.mechanism == "code" else any_of
+        unsaid = missing({"none": {"mention": word}} for word in condition.telling)
         yield (
             "words",
             all_of([unsaid, untouched]),

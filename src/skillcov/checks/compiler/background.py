@@ -25,7 +25,7 @@ class Background(NamedTuple):
     language: str
     """Set for a skill on how to write one language."""
     programs: frozenset[str]
-    """That its shell examples run."""
+    """That its shell examples run, or that it says to run."""
     imported: dict[str, str]
     """Each name that its Python examples import, with the dotted name that it stands for."""
     defined: frozenset[str]
@@ -62,7 +62,10 @@ def _background(name: str, description: str, text: str) -> Background:
             imported[parts[-1]] = f"{module}.{parts[0]}".lstrip(".")
     return Background(
         _subject_language(name, description, lines),
-        frozenset(start[1] for start in starts if start) - {"if", "for", "then", "do", "while", "else", "elif"},
+        frozenset(
+            [*(start[1] for start in starts if start), *re.findall(r"\b[Rr]un(?:ning)? `([a-z][\w-]+)[ `]", text)]
+        )
+        - {"if", "for", "then", "do", "while", "else", "elif"},
         imported,
         frozenset(re.findall(r"\b(?:def|class|function|func) (\w+)", code)),
     )

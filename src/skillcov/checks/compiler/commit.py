@@ -70,7 +70,7 @@ def _faults(statement: Statement, message: Data) -> Iterator[tuple[Data, str]]:
         fault = subject | {"lacking": rf"\A(?:{'|'.join(types)})[(!:]"}
         yield fault, "whose type is not among those allowed"
     elif not statement.negative and (
-        statement.says(r"conventional[- ]commits?\b")
+        statement.says(r"^(?:use|follow|write|format|commit)\b[^;:(]{0,40}conventional[- ]commits?\b")
         or re.search(r"<?type>?\(<?scope>?\)|<?type>?: <?\w", statement.shall)
     ):
         yield subject | {"lacking": _HEADER}, "that does not start with `type(scope): `"
@@ -128,7 +128,9 @@ def _markers(statement: Statement, message: Data) -> Demand | None:
 
 
 def _staging(statement: Statement) -> Demand | None:
-    if not statement.says(r"\bstag(?:e|ing)\b") and not (statement.negative and statement.says(r"\bcommit\b")):
+    if not statement.says(r"^(?:\w+ ){0,2}stag(?:e|ing) [a-z]") and not (
+        statement.negative and statement.says(r"\bcommit\b")
+    ):
         return None
     if statement.negative and re.search(r"(?i)secret|sensitive|credential|\.env\b", statement.shall):
         risky = {"any": [STAGE | {"matching": _SECRETS}, _EVERYTHING]}

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
-from skillcov.checks.compiler.plans import Condition, Data, any_of, one_or_list
+from skillcov.checks.compiler.plans import Condition, Data, any_of, one_or_list, said
 from skillcov.checks.compiler.situations import SITUATIONS
 from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
 from skillcov.checks.compiler.terms import stem
-from skillcov.checks.compiler.toolbox import FILE_ENDINGS, globs_for, languages_in
-from skillcov.checks.compiler.topics import asked_for, named_things, telling_words
+from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, FILE_ENDINGS, PROGRAMS, globs_for, languages_in
+from skillcov.checks.compiler.topics import asked_for, starts_of, telling_words
 from skillcov.checks.compiler.work import CODE_FILES, CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
-from skillcov.checks.language import Test
-from skillcov.checks.wording import phrase
 
 _LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
 _WRITING = r"(?:(?:writ|edit|creat|modify|chang|updat|review|refactor)ing(?:,? or |, | and )?)+"
@@ -21,7 +19,7 @@ _ROUTINE = re.compile(
     r"(?:(?:start|beginn|enter|finish|complet|deliver|return|report|work|mak|end|conclud)ing|make|finish|"
     r"a|an|the|any|each"
     r"|this|of|on|through|new|next|complex|major|final|finished|task|work|session|phase|step|stage|decision|discovery"
-    r"|result|answer|report|summary|has|been|is|made|done|complete|completed|skill|using|loaded|invoked| )+"
+    r"|result|answer|report|summary|has|been|is|made|done|complete|completed| )+"
 )
 _NAMED_STAGE = re.compile(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)(?: with no .*)?")
 _NEGATED = re.compile(r"\b(?:no|not|never|without|unless|neither|lacks?|missing|absent|un(?:avail|known|set)\w*)\b|n't")
@@ -36,7 +34,7 @@ _ASIDE = re.compile(
 def condition_of(statement: Statement) -> Condition:
     when = _LEAD.sub("", without_spans(statement.when).lower().strip(" .,:"))
     needs = list(_language_needs(statement, when))
-    if not when or when in ("always", "at all times"):
+    if not when or re.fullmatch(r"always|at all times|using th(?:is|e) skill", when):
         return Condition(always=True, binding=_binds_every_run(statement), needs=tuple(needs))
     routine = _ROUTINE.fullmatch(when) or _NAMED_STAGE.fullmatch(when)
     if routine and not statement.when.startswith("dealing with"):
@@ -45,24 +43,31 @@ def condition_of(statement: Statement) -> Condition:
     # One branch of "A or B" is not needed, nor is what the condition denies.
     certain = not _NEGATED.search(when) and " or " not in re.sub(_WRITING, "", when)
     works = [work for work in WORK if certain and re.search(work.about, when)]
-    needs += [
-        (test, phrase(Test(**work.test), denied=True)) for work in works if (test := any_of([work.test, work.signs]))
-    ]
+    # A program that the skill brings may commit, branch or delegate on the agent's behalf.
+    own = sorted(background_of(statement.skill).programs - PROGRAMS - EVERYDAY_PROGRAMS)
+    helpers = {"run": [*own, "*.sh"]} if own else None
+    for work in works:
+        needs.append(
+            (
+                any_of([work.test, work.signs, None if "ok" in work.test else helpers]) or {},
+                said(work.test, denied=True),
+            )
+        )
     needs += _situations(when)
     if place := re.search(r"\b(?:in|to) (the (?:pr|pull request) (?:body|description))", statement.words):
         needs += _situations(place[1])
     needs += _named_command(statement, when)
     if arose and not needs:
         needs.append(({"write": "*"} if arose == {"write": CODE_FILES} else arose, ""))
+    activity = re.match(r"\w+ing\b", when) is not None or statement.when.startswith("dealing with")
     return Condition(
         arose=arose,
         needs=tuple(needs),
-        names=() if arose else named_things(statement),
+        words=() if arose else tuple(starts_of(when)),
         asked=asked_for(statement),
-        words=() if arose else telling_words(statement),
-        incidental=not (
-            re.match(r"\w+ing\b", when) or _NEEDED.search(when) or statement.when.startswith("dealing with")
-        ),
+        telling=() if arose else telling_words(statement),
+        activity=activity,
+        incidental=not activity and not _NEEDED.search(when),
     )
 
 
@@ -121,7 +126,8 @@ def _as_glob(path: str) -> str:
 def _language_needs(statement: Statement, when: str) -> Iterator[tuple[Data, str]]:
     language = background_of(statement.skill).language
     named = languages_in(statement.when)
-    if not language and len(named) == 1 and re.match(_WRITING, when) and named[0] not in ("Markdown", "SQL", "Bash"):
+    direct = len(named) == 1 and re.match(rf"{_WRITING} (?:an? |any )?{re.escape(named[0].lower())} ", f"{when} ")
+    if not language and direct and named[0] not in ("Markdown", "SQL", "Bash"):
         language = named[0]
     if not language or re.search(r"\b(?:review|read|commit|runn)ing\b", when):
         return

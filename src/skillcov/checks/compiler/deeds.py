@@ -100,7 +100,7 @@ def _positive(statement: Statement, deed: _Deed, rest: str) -> Demand | None:
         return Demand(
             mechanism="deed", done=done or deed.test, done_reason=f"{deed.said} first" if later else deed.said
         )
-    if re.match(r" (?:with|using|from|only|in|on|for each|as)\b", rest):  # the manner is the point
+    if re.match(r" (?:with|using|from|only|in|on|for each|as|after)\b", rest):  # the manner or time is the point
         return None
     test = deed.test | {"ok": True} if statement.says(r"\bpass(?:es)?\b") else deed.test
     return Demand(mechanism="deed", done=test, done_reason=deed.said)

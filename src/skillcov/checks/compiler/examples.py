@@ -17,7 +17,13 @@ _MOST = 3
 
 
 def example_demand(statement: Statement, condition: Condition) -> Demand | None:
-    if statement.negative or statement.says(r"=|\d{3}") or _COUNTER_EXAMPLE.search(statement.source):
+    if (
+        statement.spans
+        or statement.qualified
+        or statement.negative
+        or statement.says(r"=|\d{3}")
+        or _COUNTER_EXAMPLE.search(statement.source)
+    ):
         return None
     background = background_of(statement.skill)
     document = lines_of(document_of(statement.constraint, statement.skill))
@@ -29,13 +35,13 @@ def example_demand(statement: Statement, condition: Condition) -> Demand | None:
     meant = [call for call in calls if _is_spoken_of(call, words)] or (calls if len(calls) <= _MOST else of_libraries)
     if 0 < len(meant) <= _MOST:
         tests = [{"call": call} for call in meant]
-        return Demand(mechanism="example call", done=all_of(tests))
+        return Demand(mechanism="example call", done=all_of(tests), ambiguous=True)
     script = "\n".join(line.text.strip() for line in lines if line.fence in SHELLS).replace("\\\n", " ")
     shown = [command for line in script.splitlines() if line[:1].isalpha() for command in commands_in(line)]
     commands = list(dict.fromkeys(generalised(c) for c in shown if c.split()[0] not in EVERYDAY_PROGRAMS))
     if 0 < len(commands) <= _MOST:
         done = all_of({"run": command} for command in commands)
-        return Demand(mechanism="example command", done=done)
+        return Demand(mechanism="example command", done=done, ambiguous=True)
     return None
 
 

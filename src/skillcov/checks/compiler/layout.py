@@ -70,7 +70,7 @@ _ANY_TEXT = (
 
 def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
     languages = languages_in(statement.when) or [background_of(statement.skill).language]
-    prose = re.search(r"\b(?:prose|documentation|docs|writing|user-facing text)\b", statement.skill.description.lower())
+    prose = re.search(r"\b(?:prose|documentation|docs|writing)\b", statement.skill.description.lower())
     if not languages[0] and not prose:
         return None
     files: Data = {"text": globs_for(languages[0]) if languages[0] else _PROSE_FILES}
@@ -94,12 +94,20 @@ def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
     return None
 
 
+def _nor_elsewhere(fault: Data) -> list[Data]:
+    """A rule on prose may also cover what is written in other files, in commits and to the user."""
+    if fault["text"] != _PROSE_FILES or "matching" not in fault:
+        return []
+    places: list[Data] = [{"text": "*"}, {"message": "commit"}, {"message": "pull-request"}, {"reply": "any"}]
+    return [{"none": place | {"matching": fault["matching"]}} for place in places]
+
+
 def _demand(statement: Statement, fault: Data, work: Data, said: str) -> Demand:
     return Demand(
         mechanism="layout",
         kept=True,
         breach=fault if statement.firm else None,
         breach_reason=f"wrote {said}",
-        done=all_of([work, {"none": fault}]),
+        done=all_of([work, {"none": fault}, *_nor_elsewhere(fault)]),
         done_reason=f"wrote such text, and never {said}",
     )

@@ -4,8 +4,9 @@ import re
 
 from skillcov.checks.commands import family_of
 from skillcov.checks.compiler.background import background_of
+from skillcov.checks.compiler.caution import asks_for_more, each_time, is_ambiguous
 from skillcov.checks.compiler.conditions import work_named
-from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of
+from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, said
 from skillcov.checks.compiler.statement import Statement
 from skillcov.checks.compiler.terms import Term, numbers_in, terms_of
 from skillcov.checks.compiler.toolbox import RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
@@ -55,12 +56,14 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     )
     ruled_out = any_of(term.test for term in avoided if _is_outright(term))
     rival = any_of([ruled_out, _rival(wanted)]) if owed else None
+    unused = done if wanted[0].kind == "command" else trace
     return Demand(
         mechanism=wanted[0].kind,
-        done=all_of([done, ruled_out and {"none": ruled_out}]),
-        breach=all_of([rival, trace and absent(done if wanted[0].kind == "command" and done else trace)])
-        if rival
-        else None,
+        done=None
+        if asks_for_more(statement, wanted)
+        else all_of([done, ruled_out and {"none": ruled_out}, each_time(statement, condition, wanted)]),
+        ambiguous=is_ambiguous(statement, wanted),
+        breach=all_of([rival, absent(unused)]) if rival and unused else None,
         lack=lack if owed and wanted[0].kind in ("command", "file", "tool") else None,
         trace=any_of([trace, rival]),
     )
@@ -82,8 +85,16 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
     forbidden = any_of(term.test for term in avoided)
     if forbidden is None:
         return None
-    outright = all(map(_is_outright, avoided)) and statement.firm
+    # Outside a skill on a language, a plain word may be a parameter or a term as well as a keyword.
+    vague = not background_of(statement.skill).language and any(
+        t.kind == "code" and t.span.text.isalpha() for t in avoided
+    )
+    outright = all(map(_is_outright, avoided)) and statement.firm and not vague
     work = condition.arose or any_of([*(term.loose for term in wanted), _same_kind_of_work(avoided[0], statement)])
+    direct = all(_OUTRIGHT_BEFORE.search(term.span.before) for term in avoided)
+    open_ended = any(term.span.example for term in avoided) or len(avoided) < len(statement.avoided)
+    if open_ended or not direct:  # more is forbidden than the tests cover
+        work = None
     return Demand(
         mechanism=f"never {avoided[0].kind}",
         breach=forbidden if outright else None,
@@ -111,14 +122,14 @@ def _rival(wanted: list[Term]) -> Data | None:
     for subject, groups in (("run", RIVAL_PROGRAMS), ("call", RIVAL_CALLS)):
         named = [str(term.test.get(subject, "")).rpartition(".")[2] + " " for term in wanted]
         for group in groups:
-            own = {name for name in group for text in named if text.startswith((f"{name} ", f"{name}("))}
+            own = {name for name in group for text in named if re.fullmatch(rf"{name}(?: <.*>| \*|\(.*)? ", text)}
             if len(own) == len(named):
                 return {subject: [name for name in group if name not in own]}
     return None
 
 
 def _between_spans(statement: Statement) -> Demand | None:
-    """ "X before Y", "Y only after X" and "never Y without X", where both are named."""
+    """For wordings such as "X before Y", "Y only after X" and "never Y without X", where both are named."""
     for number, span in enumerate(statement.spans[1:], 1):
         if link := re.search(r"\b(before|prior to|only after|without)(?: you| first)?(?: \w+)? $", span.before):
             if link[1] == "without" and not statement.negative:
@@ -133,7 +144,7 @@ def _between_spans(statement: Statement) -> Demand | None:
             choice = any(" or " in term.span.before for term in early[1:])
             demand = _in_order(statement, late[0].test, tests, [term.loose for term in early], choice=choice)
             sure = all(term.kind in ("command", "file") for term in (*early, *late))
-            return demand if sure else Demand(mechanism="order code", done=all_of([*tests, late[0].test]))
+            return demand if sure else Demand(mechanism="order")
     return None
 
 
@@ -162,5 +173,6 @@ def _in_order(statement: Statement, anchor: Data, tests: list[Data], loose: list
             for test in tests
             for part in (anchor | {"after": test}, {"none": anchor | {"not_after": test, "anew": True, "ok": True}})
         ),
+        done_reason=f"{said(anchor)}, each time after it {' and '.join(said(test) for test in tests)}",
         needs=None if statement.when else anchor,
     )

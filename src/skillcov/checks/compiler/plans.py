@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
+
+from skillcov.checks.language import Test
+from skillcov.checks.wording import phrase
 
 Data = dict[str, Any]
 
@@ -23,6 +26,8 @@ class Demand(Struct, frozen=True, kw_only=True):
     """Any sign that the run dealt with what the constraint names. With one, the condition may have arisen."""
     needs: Data | None = None
     """Without this the condition cannot have arisen."""
+    ambiguous: bool = False
+    """The skill uses the same thing in other cases too, so `done` does not tell which case this was."""
     kept: bool = False
     """`done` is only that nothing went wrong, which says little unless the condition arose."""
     specific: bool = False
@@ -37,12 +42,14 @@ class Condition(Struct, frozen=True, kw_only=True):
     """Holds when, and only when, the condition arose."""
     needs: tuple[tuple[Data, str], ...] = ()
     """It cannot have arisen without each of these. Each has a reason, where the test would read badly."""
-    names: tuple[str, ...] = ()
-    """Things that it names, each of which a run would have named too."""
     words: tuple[str, ...] = ()
-    """It is about things that a run would have named."""
+    """The starts of its words that are not general."""
+    telling: tuple[str, ...] = ()
+    """Those of `words` that the skill itself uses for this case."""
     asked: str = ""
     """For a condition on what the user wants: a pattern that such a request would match."""
+    activity: bool = False
+    """It names a kind of work, as "loading tables" does."""
     incidental: bool = False
     """A state of affairs, such as a failure, rather than a kind of work."""
 
@@ -65,6 +72,10 @@ def from_start(test: Data) -> Data:
         if key in test:
             return {key: [from_start(part) for part in test[key]]}
     return test if {"none", "mention", "request"} & test.keys() else test | {"since": "start"}
+
+
+def said(test: Data, *, denied: bool = False) -> str:
+    return phrase(convert(test, Test), denied=denied)
 
 
 def one_or_list(names: Iterable[str]) -> str | list[str]:

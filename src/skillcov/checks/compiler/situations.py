@@ -20,7 +20,7 @@ def _words(*starts: str) -> Data:
 
 
 _USER = r"^the user (?:has |explicitly )*"
-_PR = r"(?:pr|pull request)"
+_PR = r"(?:pr|pull request)s?\b"
 _ASKING: Data = {"tool": ["*ask*question*", "ask_*", "request_user_input"]}
 _ANSWERED: Data = {"any": [{"request": r"\S", "at_least": 2}, _ASKING]}
 _PR_WRITTEN: Data = {

@@ -2,13 +2,14 @@
 
 import builtins
 import re
+import sys
 
 from skillcov.activity.code import facts_of
 from skillcov.checks.compiler.background import Background
 from skillcov.checks.compiler.plans import Data, all_of
 from skillcov.model.activity import Call
 
-_EVERYDAY = """append extend items keys values get keys format join split strip lower upper replace add update pop sort
+_EVERYDAY = """append extend items keys values get copy format join split strip lower upper replace add update pop sort
     array zeros ones mean sum min max abs sqrt shape reshape DataFrame Series arange head read write close show main"""
 EVERYDAY_CALLS = frozenset({*dir(builtins), *_EVERYDAY.split()})
 """In nearly every program, so that they show nothing of what a skill taught."""
@@ -24,12 +25,14 @@ def call_name(written: str, background: Background) -> str:
     return f".{rest[-1]}"
 
 
-def call_test(text: str, background: Background) -> tuple[Data, Data]:
-    """For one call: with its keywords, and without."""
+def call_test(text: str, background: Background, *, as_written: bool) -> tuple[Data, Data]:
+    """For one call: with its keywords, and without. `as_written` keeps an owner that may be a mere variable."""
     if background.language not in ("", "Python"):
         name = text.partition("(")[0].lstrip("$")
         return {"use": f"{name}("}, {"use": name.rpartition(".")[2]}
-    name = call_name(text.partition("(")[0], background)
+    written = text.partition("(")[0]
+    name = call_name(written, background)
+    name = written if name[0] == "." and (as_written or written.partition(".")[0] in sys.stdlib_module_names) else name
     calls = facts_of("python", "x" * (text[0] == ".") + text).calls
     return {"call": name + (_keywords(calls[0]) if calls else "")}, {"call": "." + name.rpartition(".")[2]}
 

@@ -87,12 +87,12 @@ def _command_terms(commands: list[Span], flags: list[Span], statement: Statement
     choices = wanted if any(re.search(r"\bor\b|/", flag.before) for flag in flags[1:]) else [" ".join(wanted)]
     if not commands and wanted:
         program = _program_taking(wanted[0].split()[0].partition("=")[0], statement)
-        if program != "*" or wanted[0].startswith("--"):
+        if program != "*":
             runs = {"run": one_or_list(f"{program} {generalised(choice)}" for choice in choices)}
             yield Term(flags[0], "command", runs, runs)
     for span in commands:
         parts = [generalised(part) for part in commands_in(span.text)]
-        if all(part in EVERYDAY_PROGRAMS for part in parts) and span.stance == "for":
+        if all(part.split()[0] in EVERYDAY_PROGRAMS for part in parts) and span.stance == "for":
             continue
         with_flags = [[f"{part} {choice}".strip() for choice in choices] for part in parts]
         exact = with_flags if span is commands[-1] and len(parts) == 1 else [[part] for part in parts]
@@ -107,8 +107,10 @@ def generalised(command: str) -> str:
     keeps_script = re.match(r"(?:run |-m )?(?:python3? )?\S+\.(?:py|sh|js|mjs|ts|rb)\b", rest)
     cut = keeps_script.end() if keeps_script else 0
     sample = (
-        r"""(?<=[ =])(?:"[^"]*"|'[^']*'|(?![-<{$])\S*[./@]\w\S*|\d\S*|[A-Z][A-Z_]+(?<!HEAD)(?= |$)|\[[^\]]*\]\S*)"""
+        r"""(?<=[ =])(?:"[^"]*"|'[^']*'|(?![-{$]|\S*<)\S*[./@]\w\S*|\d\S*|[A-Z][A-Z_]+(?<!HEAD)(?= |$)|\[[^\]]*\]\S*)"""
     )
+    rest = re.sub(r"""["'](\w+=)[^"']*["']""", r"\1*", rest)  # the name of a setting is no illustration
+    rest = re.sub(r"""["']([\w/.-]*<[\w/.<>-]*)["']""", r"\1", rest)  # nor is a path with placeholders
     return f"{head} {rest[:cut]}{re.sub(sample, '*', ' ' * (not cut) + rest[cut:])}".replace("  ", " ").strip()
 
 
@@ -153,7 +155,7 @@ def _code_term(span: Span, kind: str, background: Background) -> Term | None:
     if background.language == "Markdown":
         return None
     if kind == "call":
-        test, loose = call_test(text, background)
+        test, loose = call_test(text, background, as_written=span.stance == "against")
     elif kind == "name" or (kind == "word" and (background.language or text[0].isupper() or len(text) > 5)):
         test = _name_test(text, background)
         loose = test if background.language else {"value": text.rpartition(".")[2]}

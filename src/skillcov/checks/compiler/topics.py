@@ -3,7 +3,7 @@
 import re
 
 from skillcov.checks.compiler.background import lines_of
-from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
+from skillcov.checks.compiler.statement import Statement, document_of, without_spans
 
 # The stock of any instruction. A run can do such things without ever using the word.
 _GENERAL = """
@@ -24,30 +24,6 @@ _GENERAL = """
     within work would writ your
 """
 _GENERAL_STARTS = tuple(_GENERAL.split())
-_NOT_NAMES = re.compile(r"[A-Z0-9]+s?|NaN|.*JSON|Python|Markdown|Git(?:Hub)?|Claude|English")
-_UNCERTAIN = re.compile(r"\b(?:or|no|not|never|without|unless|such as|like|missing|absent|un\w+able)\b|n't|e\.g|/")
-
-
-def named_things(statement: Statement) -> tuple[str, ...]:
-    """Products, files and identifiers."""
-    when = without_spans(statement.when)
-    if _UNCERTAIN.search(when) or when.startswith(("dealing with", 'the task is "')):
-        return ()
-    proper = [
-        word
-        for word in re.findall(r"(?<=[a-z,] )[A-Z][A-Za-z0-9]+\b(?! (?:phase|step|stage))", when)
-        if not _NOT_NAMES.fullmatch(word)
-    ]
-    packages = re.findall(r"\b(?:with|using) ((?:python|py|node)-[a-z]+)", when)
-    spans = [span.text for span in spans_in(statement.when) if re.fullmatch(r"[\w./-]{5,}", span.text)]
-    names = [
-        *proper,
-        *(name.partition("-")[2] for name in packages),
-        *(text.rstrip("/").rpartition("/")[2] for text in spans),
-    ]
-    subject = f"{statement.skill.name} {statement.skill.description}".lower()
-    names = [name for name in names if name.lower() not in subject]  # a run on the skill's subject need not name it
-    return tuple(name.lower().removesuffix("s") for name in names if not name.lower().startswith(_GENERAL_STARTS))
 
 
 def telling_words(statement: Statement) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ _OTHER_PR_WAYS: Data = {
 
 WORK = (
     Work(
-        r"\bcommitting\b|\bcommit(?:'s)? (?:message|header|type|subject|body|scope)|^(?:a|the) commit\b|"
+        r"(?<![\w-])committing\b|\bcommit(?:'s)? (?:message|header|type|subject|body|scope)|^(?:a|the) commit\b|"
         r"\bcommitted change"
         rf"|\b{_MAKING} {_A}commits?\b|\bfor a commit\b|\bto commit\b",
         rf"commit(?:ting|s)?(?: a group of)?{_WHAT}|{_MAKING} {_A}commit(?: message)?s?|"
@@ -101,7 +101,7 @@ WORK = (
     ),
     Work(
         r"^installing\b",
-        r"installing (?:\w+ )?(?:dependencies|packages)",
+        r"installing (?:the )?(?:dependencies|packages)",
         {"run": ["* install", "* add", "* pip install", "npm ci", "uv sync"], "lacking": r"\bgit add"},
         {"run": "*", "matching": "install"},
     ),

@@ -1,0 +1,77 @@
+"""When seeing the named thing is not enough to call a constraint followed."""
+
+import re
+
+from skillcov.checks.commands import command_pattern
+from skillcov.checks.compiler.background import background_of, lines_of
+from skillcov.checks.compiler.names import kind_of
+from skillcov.checks.compiler.plans import Condition, Data
+from skillcov.checks.compiler.snippets import EVERYDAY_CALLS
+from skillcov.checks.compiler.statement import Statement, document_of
+from skillcov.checks.compiler.terms import Term, stem
+from skillcov.checks.patterns import literal
+
+# The point of such a rule is a time, a limit or an extent that the name alone does not show.
+_MORE_THAN_USE = re.compile(
+    r"\b(?:before|after(?:wards)?|until|once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
+    r"within|no more|for (?:all|each)|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
+)
+_MOST_WORDS_AFTER = 6
+"""After a command, and apart from its purpose. More words than this add a demand of their own."""
+_MEANS = re.compile(
+    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|add|as in|prefer)"
+    r"(?: [\w'-]+){0,3}):? $",
+    re.I,
+)
+# With no further argument these are run for many reasons.
+_ALL_PURPOSE = re.compile(
+    r"(?:git (?:add|commit -m|log|show)|gh api|curl|rg|grep|jq|python3?|cat|ls|find|sed)(?: (?:\*|<[^>]*>))+"
+)
+
+
+def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
+    """The wording demands something beyond the terms, which a run could get wrong while using them."""
+    first = terms[0]
+    written = first.kind == "file" and "write" in first.loose
+    if not written and _MORE_THAN_USE.search(statement.words.removeprefix("always ")):
+        return True
+    if first.kind == "command":
+        if len(re.findall(r"[a-z]+", statement.words.rpartition("`")[2].partition(" to ")[0])) > _MOST_WORDS_AFTER:
+            return True
+        generalised = "*" in str(first.test.get("run", "")) and "*" not in first.span.text
+        if not _MEANS.search(first.span.before) or (generalised and _ALL_PURPOSE.fullmatch(str(first.test.get("run")))):
+            return True
+    if first.kind == "command" or any(term.span.example for term in terms):
+        return False
+    used = {term.span for term in terms}
+    others = (span for span in statement.wanted if span not in used and not span.example and "(" not in span.before)
+    return any(kind_of(span, background_of(statement.skill)) in ("other", "snippet") for span in others)
+
+
+def each_time(statement: Statement, condition: Condition, terms: list[Term]) -> Data | None:
+    """That no occasion was missed, where a rule about a command has more than one."""
+    run = terms[0].test.get("run")
+    if not isinstance(run, str):
+        return None
+    if edited := condition.arose and (condition.arose.get("write") or condition.arose.get("text")):
+        return {"none": {"write": edited, "not_before": terms[0].loose}}
+    flags = command_pattern(run).flags
+    if not flags or len(terms) > 1 or not (condition.activity or condition.always or condition.arose):
+        return None
+    lines = lines_of(document_of(statement.constraint, statement.skill))
+    shown = [line.text for line in lines if line.fence is not None and stem(run) in line.text]
+    if any(flag not in text for text in shown for flag in flags):  # the skill itself runs it in other ways too
+        return None
+    return {"none": {"run": stem(run), "lacking": literal(flags[-1])}}
+
+
+def is_ambiguous(statement: Statement, terms: list[Term]) -> bool:
+    """Whether the terms are commonplace, or serve in an example of the skill outside this constraint's lines."""
+    names = [str(name) for term in terms for key, name in term.test.items() if key in ("run", "call", "use")]
+    clues = {clue for name in names for clue in re.findall(r"-*[A-Za-z][\w-]+", re.sub(r"<[^>]*>|^\w+\.", "", name))}
+    if clues <= EVERYDAY_CALLS or all("use" in term.test and term.span.text.isalpha() for term in terms):
+        return bool(clues)
+    lines = lines_of(document_of(statement.constraint, statement.skill))
+    own = {number for first, last in statement.constraint.spans for number in range(first - 1, min(last, len(lines)))}
+    others = (line.text for number, line in enumerate(lines) if number not in own and line.fence is not None)
+    return any(all(clue in text for clue in clues) for text in others)
