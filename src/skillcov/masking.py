@@ -10,7 +10,7 @@ MASK = "[masked]"
 
 _Value = TypeVar("_Value")
 
-_NAME = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d|credential)"
+_NAME = r"(?:api[_-]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|pass(?:w(?:or)?d|phrase)|credential)"
 _START = r"[^\s\"'`,;&\\$<{(\[=]"  # a variable or a placeholder is no secret
 _VALUE = r"[^\s\"'`,;&\\(\[]"
 # In each pattern the last group is the secret.
@@ -24,6 +24,9 @@ _SECRETS = (
     r"(?i:authorization\\?[\"']?\s*[:=]\s*\\?[\"']?(?:basic|token)|\bbearer)\s+([A-Za-z0-9._~+/=-]{12,})",
     r"://[^\s/:@]*:([^\s/@]{3,})@",
     r"\bcurl\s[^\n]*?(?:-u|--user)[ =][\"']?[^\s:]+:([^\s\"']{3,})",
+    rf"(?:\b(?:sshpass|login)(?: [^\n;&|]*?)? -p ?|\b(?:mysql|mariadb)[^\n;&|]*? -p)[\"']?({_START}{_VALUE}{{3,}})",
+    rf"(?:_(?:PASS|PWD|PAT|AUTH)=|_(?:authToken|auth|password) )[\"']?({_START}{_VALUE}{{5,}})",
+    r"(?:\bAccountKey=|[?&](?:sig|X-Amz-Signature)=|(?i:\bcookie): [\w-]+=)([\w%+/=.-]{16,})",
     rf"(?i:{_NAME})\\?[\"']?\s*[:=]\s*\\?[\"']({_START}[^\s\"'\\]{{5,}})",
     rf"(?:(?i:{_NAME})=|(?i:--{_NAME}) |(?i:password): )({_START}{_VALUE}{{5,}}[(\[]?)",
     rf"(?i:{_NAME})(?:: | = )({_START}(?:{_VALUE}{{6,}}[0-9]{_VALUE}*|{_VALUE}*[0-9]{_VALUE}{{6,}})[(\[]?)",
@@ -42,7 +45,8 @@ def _secret_pattern() -> Any:
 
 def mask(text: str) -> str:
     """`text` with keys, tokens and passwords replaced. The number of lines stays, so that spans still hold."""
-    return _mask_short(text) if len(text) <= _SHORT else _mask(text)
+    safe = _mask_short(text) if len(text) <= _SHORT else _mask(text)
+    return text if safe == text else safe
 
 
 def _mask(text: str) -> str:

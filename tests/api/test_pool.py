@@ -11,6 +11,7 @@ from project import BAD, GOOD, SKILL, publishing
 
 import skillcov
 from skillcov.api import rules, workers
+from skillcov.reports.formats import render
 
 # An outside format whose reader does to its own process what the record says.
 TROUBLE = """
@@ -134,7 +135,8 @@ def test_skills_are_prepared_alike_in_a_pool(runs, monkeypatch):
     monkeypatch.setattr(rules, "_TEXT_FOR_A_PROCESS", 1)
     for name in "abc":
         runs.write(f"skills/{name}/SKILL.md", SKILL.replace("publish", name).replace("links", name))
-    assert runs.check(workers=2).results == runs.check(workers=1, cache=False).results
+    reports = (runs.check(workers=2), runs.check(workers=2), runs.check(workers=1, cache=False))
+    assert len({render("json", report.analysis) for report in reports}) == 1
     for name in "bc":
         runs.write(f"skills/{name}/evals/constraints.yaml", "constraints: [")
     with pytest.raises(skillcov.UsageError, match=r"b.evals"):

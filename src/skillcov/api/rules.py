@@ -96,7 +96,8 @@ def _afresh(skills: Sequence[Skill], folders: Sequence[Path], workers: int | Non
     for answer in answers:
         if isinstance(answer, UsageError):
             raise answer
-        prepared.append(answer)
+        # An unpickled text is not the very object that a default is, and results would then spell that default out.
+        prepared.append(msgspec.convert(msgspec.to_builtins(answer), Prepared))
     return prepared
 
 
