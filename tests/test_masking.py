@@ -18,6 +18,12 @@ FILLER = "a1B2c3D4" * 5
         ('{"password": "', "corr$ect-horse", '"}'),
         ('{\\"token\\": \\"', "abcdefgh", '\\"}'),
         ("deploy --token ", "abcdefgh", " now"),
+        ("DB_PASS=", "opensesame", " run"),
+        ("docker login -u me -p ", "opensesame", " registry"),
+        ("sshpass -p '", "opensesame", "' ssh host"),
+        ("mysql -u root -p", "opensesame", " shop"),
+        ("npm config set //host/:_authToken ", "opensesame", ""),
+        ("https://host/blob?sv=1&sig=", FILLER, "&x=1"),
         ("secret: ", FILLER, "\n"),
     ],
 )
@@ -27,7 +33,14 @@ def test_a_secret_is_masked_and_its_surroundings_stay(before, secret, after):
 
 @pytest.mark.parametrize(
     "text",
-    ["token=read_token()", "API_KEY=$SERVICE_KEY", "max_tokens=100000", "the token: whatever", "task-list-" + FILLER],
+    [
+        "mkdir login && mkdir -p build",
+        "token=read_token()",
+        "API_KEY=$SERVICE_KEY",
+        "max_tokens=100000",
+        "the token: whatever",
+        "task-list-" + FILLER,
+    ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert mask(text) == text

@@ -116,3 +116,34 @@ def test_shards_of_different_skill_versions_are_not_combined(project):
     project.write("skills/publish/SKILL.md", SKILL + "5. Rest.\n")
     command("check", "runs", "--skills", "skills", "--json", "b.json")
     assert "skillcov diff" in command("combine", "a.json", "b.json").stderr
+
+
+@pytest.mark.parametrize("target", ["runs/0.jsonl", "skills/publish/SKILL.md", "skills/publish/evals/constraints.yaml"])
+def test_a_report_never_replaces_an_input(project, target):
+    project.add(publishing(*GOOD).finish())
+    other = project.add(publishing(*BAD).finish())
+    before = Path(target).read_bytes()
+    assert command("check", "--json", target, other).exit_code == 2
+    assert Path(target).read_bytes() == before
+
+
+def test_every_report_may_replace_its_own_last_version(project):
+    project.add(publishing(*BAD).finish())
+    files = [word for name in FORMATS for word in (f"--{name}", f"out/{name}.json")]
+    assert [command("check", "runs", *files).exit_code for _ in range(2)] == [0, 0]
+    assert command("check", "runs", "--json", "same", "--html", "./same").exit_code == 2
+
+
+def test_a_constraints_folder_is_used_under_another_separator_or_named_as_unused(project):
+    project.write("skills/ship-it/SKILL.md", "Run `ship`.")
+    project.write("used/Ship_It.yaml", "constraints: [{shall: wave}]")
+    project.write("unused/other.yaml", "constraints: [{shall: wave}]")
+    results = project.check(constraints=["unused", "used"]).results
+    assert results.skills[1].constraints[0].shall == "wave"
+    assert [problem.file for problem in results.problems] == ["unused"]
+
+
+def test_a_pass_on_cases_says_which_expectations_it_left_out(project):
+    project.add(publishing(*GOOD).finish())
+    project.write("cases.json", json.dumps([{"prompt": "Publish the site.", "expectations": ["It is polite"]}]))
+    assert "No gate looked at 1 written expectation" in command("check", "runs", "--cases", "cases.json").output

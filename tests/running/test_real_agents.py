@@ -10,8 +10,6 @@ from recorder.isolation import can_go_offline, clean_environment, offline
 from recorder.producers import PRODUCERS
 from recorder.producers.base import agents_folder
 
-UNMATCHED = pytest.mark.xfail(reason="OpenCode rewrites the request, so the trace matches no case")
-
 
 def play(story, name, root):
     installed = find_spec("strands") and find_spec("openai") if name == "strands" else PRODUCERS[name].installed
@@ -38,7 +36,7 @@ def test_a_preset_hides_personal_copies_keeps_its_checks_and_changes_no_setting(
     play("safety", name, tmp_path)
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", pytest.param("opencode", marks=UNMATCHED)])
+@pytest.mark.parametrize("name", ["claude-code", "codex", "opencode"])
 def test_a_preset_keeps_the_record_that_shows_a_load_by_name(name, tmp_path):
     play("invoked", name, tmp_path)
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from skillcov.analysis.items import GateItem, worst
 from skillcov.model.gaps import absence_doubt
 from skillcov.model.results import Gates, Results, TraceResult
+from skillcov.skills import plain_name
 
 INPUT = "input"
 """The gate name of items that are about the traces themselves."""
@@ -63,7 +64,8 @@ def _baseline_items(results: Results, baseline: Sequence[TraceResult]) -> Iterat
 
 def baseline_doubt(results: Results, trace: TraceResult) -> str:
     """Why a run that was made without the given skills may have had one after all."""
+    had = set(map(plain_name, (*trace.loaded, *(trace.offered or ()))))
     for skill in results.skills:
-        if skill.path and (skill.name in trace.loaded or skill.name in (trace.offered or ())):
+        if skill.path and not had.isdisjoint(map(plain_name, (skill.name, *skill.aliases))):
             return f"the agent had {skill.name}"
     return absence_doubt(trace)

@@ -21,7 +21,7 @@ from skillcov.judging.job import Job
 from skillcov.llm import JudgeOptions
 from skillcov.masking import masked
 from skillcov.model.results import Results, SkillResult
-from skillcov.model.trace import Trace
+from skillcov.model.trace import Problem, Trace
 from skillcov.skills import find_skills, project_skills, skill_from_body
 from skillcov.traces import ReadOptions, Source, read
 
@@ -72,6 +72,8 @@ def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Repo
     start = with_calibration(start, options.get("calibration"))
     with closing(examine_all(job, found.sources, options)) as parts:
         results = merge(chain([start], parts))
+    if not loads_only:
+        results = replace(results, problems=(*results.problems, *_unused_folders(job, results)))
     if judge.active and not loads_only:
         results = _with_model(results, job, found.sources, judge, options)
     return Report(results)
@@ -93,6 +95,14 @@ def _job(options: Options, loads_only: bool) -> tuple[Job, tuple[SkillResult, ..
     prepared = prepare(skills, job.constraint_folders, options.get("cache", True), options.get("workers"))
     rules = {skill.name: one.rules for skill, one in zip(skills, prepared, strict=True)}
     return replace(job, rules=rules), tuple(one.result for one in prepared)
+
+
+def _unused_folders(job: Job, results: Results) -> Iterator[Problem]:
+    used = {Path(skill.constraints_path).parent for skill in results.skills if skill.constraints_path}
+    message = "it holds no <skill>.yaml for any of the skills, so none of its files was used. Check their names."
+    for folder in job.constraint_folders:
+        if folder not in used:
+            yield Problem(code="unused-constraints", file=str(folder), message=message)
 
 
 class _Reread:

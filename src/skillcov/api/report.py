@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from skillcov.analysis import Analysis, analyse
 from skillcov.analysis.merging import merge
 from skillcov.api.options import GateOptions, PathLike, Paths, gates_from, paths, refuse_unknown
+from skillcov.api.outputs import write_output
 from skillcov.errors import UsageError
-from skillcov.files import write_atomically
 from skillcov.model.results import Gates, Results
 from skillcov.reports import results_file
 from skillcov.reports.formats import FORMATS, render
@@ -48,7 +48,7 @@ class Report:
             try:
                 if file:
                     content = results_file.pieces(self.analysis) if name == "json" else render(name, self.analysis)
-                    write_atomically(Path(file), content)
+                    write_output(Path(file), content)
             except UsageError as error:  # one bad path must not cost the other reports
                 errors.append(error)
         if errors:

@@ -30,7 +30,7 @@ class _Entry(Struct):
     question: str = ""
     query: str = ""
     should_trigger: bool | None = None
-    expected_skill: str | list[str] | None | UnsetType = UNSET
+    expected_skill: str | list[str] | UnsetType | None = UNSET
     acceptable_skills: list[str] | None = None
     expected_script: str | None = None
     expectations: _Texts = None

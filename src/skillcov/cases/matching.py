@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from xxhash import xxh3_64_hexdigest
+
 from skillcov.model.case import Case
 from skillcov.model.trace import Trace
 
 # A shorter prompt could stand inside an unrelated request by chance.
 _LEAST_EMBEDDED_PROMPT = 20
+
+
+def prompt_digest(case: Case) -> str:
+    return xxh3_64_hexdigest(case.prompt.encode(errors="replace"))
 
 
 def _plain(text: str) -> str:
@@ -29,7 +35,7 @@ class CaseMatcher:
         alike = self._by_prompt.get(request) or self._embedded(request)
         recorded = self._by_id.get(trace.run.case)
         # Two cases files may use one id, so a request that plainly belongs to another case wins.
-        if recorded and (recorded in alike or not request):
+        if recorded and (recorded in alike or not request or trace.run.prompt_digest == prompt_digest(recorded)):
             return recorded
         if len(alike) == 1:
             return alike[0]

@@ -11,8 +11,8 @@ import msgspec
 from skillcov.analysis import Share
 from skillcov.analysis.calibration import Calibration, JudgeFigures, Kappa, Rate, calibrate
 from skillcov.analysis.figures import grouped
+from skillcov.api.outputs import write_output
 from skillcov.errors import UsageError
-from skillcov.files import write_atomically
 from skillcov.judging.labels import read_labels
 from skillcov.masking import excerpt, masked, printable
 from skillcov.reports.results_file import read_results
@@ -47,7 +47,7 @@ def command(results: tuple[Path, ...], labels: tuple[Path, ...], json: Path | No
     if to_output:
         click.echo(data, nl=False)
     elif json:
-        write_atomically(json, data)
+        write_output(json, data)
     for line in _lines(calibration, None if verbose else _LISTED):
         click.echo(line, err=to_output)
     if not any(judge.agreement.total for judge in calibration.judges):

@@ -7,9 +7,9 @@ import click
 
 from skillcov.analysis.comparison import compare
 from skillcov.api import read_results
+from skillcov.api.outputs import write_output
 from skillcov.cli.check import EXIT_STATUSES
 from skillcov.cli.options import COUNT, PERCENT
-from skillcov.files import write_atomically
 from skillcov.reports import changes
 
 
@@ -43,5 +43,5 @@ def command(
         if file == "-":
             click.echo(text, nl=False)
         elif file:
-            write_atomically(Path(file), text)
+            write_output(Path(file), text)
     sys.exit(comparison.decision.status)

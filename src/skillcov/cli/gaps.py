@@ -9,11 +9,11 @@ import msgspec
 
 from skillcov.api import Report
 from skillcov.api.improving import Gaps, gaps
+from skillcov.api.outputs import write_output
 from skillcov.cli.check import WithSettings, take_judge
 from skillcov.cli.judge_options import judge_options
 from skillcov.cli.options import skill_options, together, trace_options
 from skillcov.cli.output import notify
-from skillcov.files import write_atomically
 from skillcov.reports.gaps import render
 from skillcov.reports.terminal_text import counted
 
@@ -55,7 +55,7 @@ def command(traces: tuple[str, ...], write: str | None, json: str | None, verbos
     if json == "-":
         click.echo(data, nl=False)
     elif json:
-        write_atomically(Path(json), data)
+        write_output(Path(json), data)
     if write:
         _write(found, write)
     elif any(gap.kind == "scenario" for gap in found.gaps):

@@ -1,5 +1,6 @@
 """How a command that makes a report ends, and what it shows on the way."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -24,8 +25,10 @@ class Output:
         self._tables = options.pop("tables")
         self._verbose = options.pop("verbose")
         self._piped = [name for name, file in self._files.items() if file == "-"]
-        if len(self._piped) > 1:
-            raise click.UsageError("Only one report can go to standard output.")
+        inputs = [options.get("cases"), options.get("calibration")]
+        named = [os.path.realpath(file) for file in (*self._files.values(), *inputs) if file and file != os.devnull]
+        if len(set(named)) < len(named):
+            raise click.UsageError("Two options name the same file, or standard output. Give each report its own.")
 
     def finish(self, report: Report) -> NoReturn:
         """Write each report, print the summary and exit with the gate's status."""

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from skillcov.api.improving import strengthen
+from skillcov.api.outputs import write_output
 from skillcov.cli.check import take_judge
 from skillcov.cli.gaps import EXIT_STATUSES, FromResults, source_options, status_of
 from skillcov.cli.judge_options import judge_options
 from skillcov.cli.options import trace_options
 from skillcov.cli.output import notify
-from skillcov.files import write_atomically
 from skillcov.masking import printable
 from skillcov.reports.terminal_text import counted
 
@@ -31,7 +31,7 @@ def command(traces: tuple[str, ...], output: str | None, apply: bool, **options:
     judge = take_judge(options)
     patch = strengthen(traces or None, judge=judge, notify=notify, **options)
     if output and output != "-":
-        write_atomically(Path(output), patch.data)
+        write_output(Path(output), patch.data)
     else:
         click.echo(printable(patch.data.decode(errors="replace")) if sys.stdout.isatty() else patch.data, nl=False)
     for note in patch.notes:

@@ -47,7 +47,7 @@ def reviewed_path(skill: Skill, folders: Sequence[Path] = ()) -> Path | None:
             remedy = "Give a folder that holds `<skill>.yaml` files."
             raise UsageError(f"cannot be read: {error.strerror}", file=folder, remedy=remedy) from None
         for name in names_of(skill):
-            if found := _the_one([file for file in files if plain_name(file.stem) == name]):
+            if found := _the_one([file for file in files if _hyphenated(plain_name(file.stem)) == _hyphenated(name)]):
                 return found
     own = {REVIEWED_FILE.removesuffix(".yaml") + suffix for suffix in _SUFFIXES}
     return _the_one([Path(skill.path).parent / file for file in skill.bundled if file.lower() in own])
@@ -61,6 +61,10 @@ def new_path(skill: Skill, folders: Sequence[Path] = ()) -> Path:
         remedy = "Name a folder for it with --constraints."
         raise UsageError(f"`{skill.name}` has no folder to keep a constraints file in", remedy=remedy)
     return Path(skill.path).parent / REVIEWED_FILE
+
+
+def _hyphenated(name: str) -> str:
+    return name.replace("_", "-").replace(" ", "-")
 
 
 def _the_one(files: list[Path]) -> Path | None:

@@ -152,6 +152,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cwd: str = ""
     case: str = ""
     """The test case that `skillcov run` made this run for."""
+    prompt_digest: str = ""
+    """Of that case's prompt, which the agent may have recorded in other words."""
     baseline: bool = False
     """Made by `skillcov run` without the skill, for comparison."""
 

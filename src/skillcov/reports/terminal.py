@@ -5,8 +5,9 @@ from pathlib import PurePath
 
 import click
 
-from skillcov.analysis import Analysis, SkillFigures
+from skillcov.analysis import Analysis, GateItem, SkillFigures
 from skillcov.analysis.figures import grouped
+from skillcov.analysis.gate import INPUT
 from skillcov.reports import repeats
 from skillcov.reports import terminal_findings as findings
 from skillcov.reports.terminal_text import Screen, counted, one_line
@@ -120,15 +121,26 @@ def _totals(screen: Screen, analysis: Analysis) -> None:
         )
 
 
+def _gate_name(item: GateItem) -> str:
+    return "see what is said of the traces above" if item.gate == INPUT else item.gate
+
+
 def _closing(screen: Screen, analysis: Analysis) -> None:
     decision = analysis.decision
     unmet = {
-        state: ", ".join(list(dict.fromkeys(item.gate for item in decision.items if item.state == state))[:6])
+        state: ", ".join(list(dict.fromkeys(_gate_name(item) for item in decision.items if item.state == state))[:6])
         for state in ("failed", "incomplete")
     }
     also = f" Incomplete: {unmet['incomplete']}." * bool(unmet["incomplete"])
+    unkept = sum(verdict.verdict != "followed" for verdict in analysis.expectations)
+    ungated = f" No gate looked at {counted(unkept, 'written expectation')} not shown to be met: add --min-judged and "
+    ungated = f"{ungated}--max-violations." if unkept and analysis.results.gates.min_judged is None else ""
     word, colour, detail = {
-        "passed": ("PASSED", "green", "Every gate holds, even with all that is undecided counted against it."),
+        "passed": (
+            "PASSED",
+            "green",
+            f"Every gate holds, even with all that is undecided counted against it.{ungated}",
+        ),
         "failed": ("FAILED", "red", f"{unmet['failed']}.{also}"),
         "incomplete": ("INCOMPLETE", "yellow", f"Not enough was seen or judged to decide: {unmet['incomplete']}."),
         "misused": ("WRONG USAGE", "red", decision.misuse),

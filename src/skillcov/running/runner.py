@@ -5,8 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
-from xxhash import xxh3_64_hexdigest
 
+from skillcov.cases.matching import prompt_digest
 from skillcov.model.skill import Skill
 from skillcov.reports.terminal_text import counted
 from skillcov.running import store
@@ -66,7 +66,7 @@ class Runner:
         wanted: list[tuple[int, Trial]] = []
         for filed, files in zip(cases, bundles, strict=True):
             case, repeats = filed.case, plan.repeats_of(filed)
-            mark = xxh3_64_hexdigest(case.prompt.encode(errors="replace"))
+            mark = prompt_digest(case)
             # A case in which the skill should stay away shows nothing about what the skill changes.
             for baseline in (False, True) if plan.baseline and not (case.forbid or case.expect_none) else (False,):
                 facts = store.Facts(
