@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from skillcov.api import Report
+from skillcov.api.options import texts
 from skillcov.masking import mask, printable
 from skillcov.reports import terminal
 from skillcov.reports.formats import FORMATS, render
@@ -25,7 +26,7 @@ class Output:
         self._tables = options.pop("tables")
         self._verbose = options.pop("verbose")
         self._piped = [name for name, file in self._files.items() if file == "-"]
-        inputs = [options.get("cases"), options.get("calibration")]
+        inputs = [*texts(options.get("cases")), *texts(options.get("calibration"))]
         named = [os.path.realpath(file) for file in (*self._files.values(), *inputs) if file and file != os.devnull]
         if len(set(named)) < len(named):
             raise click.UsageError("Two options name the same file, or standard output. Give each report its own.")
