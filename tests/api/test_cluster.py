@@ -12,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import msgspec
+import psutil
 import pytest
 from loopback import free_ports, running, when_ready
 from project import BAD, GOOD, command, publishing
@@ -130,6 +131,25 @@ def test_a_cluster_reads_object_storage_through_the_loss_of_a_worker(runs, s3, s
     s3.put("runs", "traces/runs", recursive=True)
     report = skillcov.check("s3://traces/runs", scheduler=address, progress=killing(processes[1]))
     assert as_local(report) == as_local(skillcov.check("runs", cache=False))
+
+
+def test_an_interrupted_check_leaves_no_process_on_the_cluster(runs, dask):
+    def interrupt(done, total):
+        assert any(psutil.Process(process.pid).children() for process in processes)
+        raise KeyboardInterrupt
+
+    address, processes = dask()
+    with pytest.raises(KeyboardInterrupt):
+        runs.check(scheduler=address, progress=interrupt)
+    assert [psutil.Process(process.pid).children() for process in processes] == [[], []]
+
+
+def test_a_lost_scheduler_is_an_error(runs, dask):
+    address, _ = dask()
+    (scheduler,) = (child for child in psutil.Process().children() if "scheduler" in child.cmdline())
+    quickly = sys.modules["dask"].config.set({"distributed.comm.timeouts.connect": "1s"})
+    with quickly, pytest.raises(skillcov.UsageError, match="Finished work is in the cache"):
+        runs.check(scheduler=address, progress=lambda *_: scheduler.kill())
 
 
 def test_a_cluster_without_workers_or_scheduler_is_an_error(runs, dask, monkeypatch):

@@ -1,6 +1,7 @@
 import sys
 
 import duckdb
+from manual import blocks
 from project import BAD, GOOD, command, idle, publishing
 
 
@@ -21,6 +22,16 @@ def test_duckdb_reads_the_verdicts_with_their_runs(project):
     columns = "agent, model, task, succeeded, skill, shall, quote"
     assert query(f"SELECT {columns} FROM 'v.parquet' WHERE \"constraint\" = 'keep' AND verdict = 'violated'") == [
         ("claude-code", "made-up-model", "site", False, "publish", "never run `rsync --delete`", BAD[1])
+    ]
+
+
+def test_the_manuals_query(project):
+    project.add(publishing(*BAD).finish())
+    project.add(idle().finish())
+    project.check().write(parquet="verdicts.parquet")
+    assert query(*blocks("docs/scale.md", "sql")) == [
+        ("made-up-model", "publish", 1, 2, 0),
+        ("made-up-model", None, 0, 0, 1),
     ]
 
 

@@ -31,6 +31,7 @@ _RUNS_AT_ONCE = 3
 _Batch = Sequence[Order]
 _processes: dict[tuple[str, int], Process[Order, Reply | None]] = {}
 """On a Dask worker, by run and thread."""
+_finished: set[str] = set()
 
 
 def on_cluster(job: Job, batches: Iterator[_Batch], address: str) -> Generator[tuple[_Batch, Replies], None, None]:
@@ -42,11 +43,14 @@ def on_cluster(job: Job, batches: Iterator[_Batch], address: str) -> Generator[t
     run = os.urandom(8).hex()
     try:
         with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
+            # A task rather than scattered data, so that Dask can make it again when the worker that held it is lost.
+            setup = client.submit(_set_up, pickle.dumps(job), str(Path.cwd()), own_code(), key=f"skillcov-job-{run}")
             try:
-                yield from _spread(client, run, job, batches)
+                yield from _spread(client, run, setup, batches)
             finally:
                 if client.status == "running":
                     with suppress(Exception):
+                        client.cancel([setup])  # and with it each batch that is under way
                         client.run(_finish, run, on_error="ignore")
     except UsageError:
         raise
@@ -56,9 +60,7 @@ def on_cluster(job: Job, batches: Iterator[_Batch], address: str) -> Generator[t
         raise UsageError(reason, remedy=remedy) from None
 
 
-def _spread(client: Any, run: str, job: Job, batches: Iterator[_Batch]) -> Iterator[tuple[_Batch, Replies]]:
-    # A task rather than scattered data, so that Dask can make it again when the worker that held it is lost.
-    setup = client.submit(_set_up, pickle.dumps(job), str(Path.cwd()), own_code(), key=f"skillcov-job-{run}")
+def _spread(client: Any, run: str, setup: Any, batches: Iterator[_Batch]) -> Iterator[tuple[_Batch, Replies]]:
     under_way: dict[str, _Batch] = {}
     done: SimpleQueue[Any] = SimpleQueue()
     idle = threads = 0
@@ -88,6 +90,8 @@ def _examine(run: str, setup: tuple[bytes, str, bytes], batch: bytes) -> Replies
     job, folder, code = setup
     if code and own_code() and code != own_code():
         raise UsageError("a Dask worker has another version of skillcov", remedy="Install the same one everywhere.")
+    if run in _finished:  # the word that it was cancelled has not come yet
+        return []
     if (place := (run, threading.get_ident())) not in _processes:
         # What an earlier run left, if its client was killed.
         for stale in [other for other in list(_processes) if other[1] == place[1]][:-_RUNS_AT_ONCE]:
@@ -97,6 +101,7 @@ def _examine(run: str, setup: tuple[bytes, str, bytes], batch: bytes) -> Replies
 
 
 def _finish(run: str) -> None:
+    _finished.add(run)
     for place in [place for place in list(_processes) if place[0] == run]:
         _stop(place)
 
