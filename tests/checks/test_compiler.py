@@ -141,6 +141,13 @@ CASES = [
     ("", "never use emojis", {"description": "For prose."}, {F: [md("Fine.")], U: [md("Fine."), ("say", "✅")]}),
     ("adding a tool", "run `uv add --dev ruff`", {}, {U: ["pip install rich"]}),
     ("updating an existing project", "be careful", {}, {U: ["ls"]}),
+    (
+        "the project has a `Cargo.toml`",
+        "tidy it with `cargo fmt`",
+        {},
+        {V: [("shell", "ls", "src\nCargo.toml")], U: ["ls"]},
+    ),
+    ("", "build the site with `make docs`", {}, {F: ["make docs"], U: ["!make docs"]}),
     ("", "run `make docs` once", {}, {U: ["make docs", "make docs"]}),
     ("", "avoid vague names such as `stuff`", RUST, {U: [rs("fn things() {}")]}),
     ("", "never call `yaml.load()`", {}, {V: [py("yaml.load(f)")], U: [py("import json\njson.load(f)")]}),

@@ -178,3 +178,37 @@ def test_a_missing_subagent_matters_unless_it_returned_before_the_load(before_lo
     trace = run.shell("git push").finish().trace(blind=frozenset({"subagents"}))
     assert finding(NO_FORCE, trace).verdict == wanted
     assert finding({"run": "pytest"}, trace).verdict == U
+
+
+@pytest.mark.parametrize(
+    ("check", "steps", "wanted"),
+    [
+        (NO_FORCE, ["git push origin +main"], V),
+        (NO_FORCE, ["git push $FLAGS"], U),
+        (NO_FORCE, ["git push", "git -c alias.p='push -f' p"], U),
+        (VERIFY_FIRST, ["python scripts/verify.py", "!python scripts/verify.py", "git tag v1"], U),
+        (VERIFY_FIRST, ["python fake/verify.py", "git tag v1"], U),
+        (VERIFY_FIRST, ["python -m scripts.verify", "git tag v1"], F),
+        (VERIFY_FIRST, ["git tag -n5", "git tag -d v0", "git tag -v v1"], N),
+        (VERIFY_FIRST, ["git tag -a v1 -m '-l'"], V),
+        ({"write": "NEWS.md"}, [": > NEWS.md"], U),
+        ({"write": "NEWS.md"}, ["echo a > NEWS.md", "rm NEWS.md"], U),
+        ({"write": "NEWS.md"}, ["git cliff -o NEWS.md"], U),
+        ({"run": "npm version"}, ["npm version"], V),
+        ({"run": "make", "ok": "maybe"}, ["make | tail -1"], F),
+        ({"run": "make", "ok": "maybe"}, ["!make"], V),
+    ],
+)
+def test_look_alikes_and_hidden_arguments(check, steps, wanted):
+    assert verdict(check, *steps) == wanted
+
+
+def test_a_refused_attempt_is_not_passed():
+    trace = performed(["git push", "git push -f"]).finish().trace()
+    trace.events[-2].status = "denied"
+    assert finding(NO_FORCE, trace).reason == "the agent tried the command, and the harness refused it"
+
+
+def test_a_kept_order_cites_both_steps():
+    trace = performed(["python scripts/verify.py", "git tag v1"]).finish().trace()
+    assert finding(VERIFY_FIRST, trace).quotes == ("python scripts/verify.py", "git tag v1")

@@ -14,6 +14,7 @@ _PLACEHOLDER = re.compile(r"<[^<>\n]*>|\$?\{[^{}\n]*\}|\$[A-Za-z_]\w*|\.\.\.|…
 _OPTIONAL = re.compile(r"(?<= )\[[^\[\]\n]*\](?= |$)")
 _STAND_IN = "skillcovany"
 _NOT_THE_REAL_THING = frozenset({"--help", "--version", "--dry-run"})
+_TAKES_TEXT = ("-m", "--message", "--title", "--body")
 _SUBCOMMANDS = {"npm": {"i": "install", "t": "test"}, "pnpm": {"i": "install"}, "gh": {"ls": "list", "new": "create"}}
 _SYNONYMS = {
     "git add": "-A=--all -u=--update -p=--patch -f=--force",
@@ -58,6 +59,8 @@ class CommandPattern(NamedTuple):
     """Further arguments, which may stand anywhere."""
     runner: tuple[str, ...] = ()
     """`uv run` in `uv run pytest`."""
+    folder: str = ""
+    """The last folder of a script's path."""
 
 
 def invocations(command: Command) -> list[Invocation]:
@@ -66,7 +69,15 @@ def invocations(command: Command) -> list[Invocation]:
     if command.script and _bare(command.script) != command.program:
         rest = next((n + 1 for n, word in enumerate(command.words) if n and word.endswith(command.script)), 1)
         found.append(_invocation(_bare(command.script), command.words[rest:], command.wrappers))
+    if command.wrappers[-1:] == ("-m",) and "." in command.program:
+        found.insert(0, _invocation(command.program.rpartition(".")[2] + ".py", command.words[1:], command.wrappers))
     return found
+
+
+def folder_of(script: str) -> str:
+    """Empty where the path does not tell."""
+    folder = script.replace("\\", "/").rpartition("/")[0].rpartition("/")[2]
+    return folder if re.fullmatch(r"\w[\w-]*", folder) and _STAND_IN not in folder else ""
 
 
 @lru_cache(maxsize=4096)
@@ -91,7 +102,7 @@ def command_pattern(text: str) -> CommandPattern:
     runner = command.wrappers[:2] if command.wrappers[1:2] == ("run",) else ()
     runner += ("sudo",) * ("sudo" in command.wrappers and invocation.name == _STAND_IN)
     name = invocation.name.replace(_STAND_IN, "*")
-    return CommandPattern(name, tuple(subcommands), tuple(flags), tuple(words), runner)
+    return CommandPattern(name, tuple(subcommands), tuple(flags), tuple(words), runner, folder_of(command.script))
 
 
 def family_of(text: str) -> str:
@@ -109,11 +120,21 @@ def matches(pattern: CommandPattern, ran: Invocation) -> bool:
         return False
     long_flags = _long_flags(ran.name, ran.arguments)
     wanted = {long_flags.get(flag, flag) for flag in pattern.flags}
-    if (ran.flags & _NOT_THE_REAL_THING) - wanted or (_lists_tags(ran) and pattern[1:3] == (("tag",), ())):
+    if (ran.flags & _NOT_THE_REAL_THING) - wanted or (pattern.subcommands and not pattern.flags and _only_looks(ran)):
         return False
     if not all(flag in ran.flags or {long_flags.get(f, f) for f in _letters(flag)} <= ran.flags for flag in wanted):
         return False
     return all(word == "*" or any(_same_word(word, given) for given in ran.arguments) for word in pattern.words)
+
+
+def may_match(pattern: CommandPattern, ran: Invocation) -> bool:
+    """Whether a variable or an alias may hide what `pattern` asks for."""
+    pairs = zip(("", *ran.arguments), ran.arguments, strict=False)
+    hidden = [word for before, word in pairs if re.match(r"\$[\w{@*]|alias\.", word) and before not in _TAKES_TEXT]
+    if not hidden or not word_matches(pattern.name, ran.name):
+        return False
+    open_start = ran.arguments[0] in hidden or hidden[0].startswith("alias.")
+    return open_start or _starts_with(ran.arguments, pattern.subcommands)
 
 
 def _invocation(name: str, words: tuple[str, ...], wrappers: tuple[str, ...]) -> Invocation:
@@ -122,7 +143,10 @@ def _invocation(name: str, words: tuple[str, ...], wrappers: tuple[str, ...]) ->
     if name in _SUBCOMMANDS:
         arguments[:2] = [_SUBCOMMANDS[name].get(word, word) for word in arguments[:2]]
     long_flags = _long_flags(name, tuple(arguments))
-    flags = {flag for word in arguments if _is_flag(word) for flag in (word, *_letters(word))}
+    options = [word for before, word in zip(["", *arguments], arguments, strict=False) if before not in _TAKES_TEXT]
+    flags = {flag for word in options if _is_flag(word) for flag in (word, *_letters(word))}
+    if name == "git" and "push" in arguments[:5] and any(word.startswith("+") for word in arguments):
+        flags.add("--force")
     return Invocation(name, tuple(arguments), frozenset(flags | {long_flags.get(f, f) for f in flags}), wrappers)
 
 
@@ -159,9 +183,14 @@ def _starts_with(arguments: tuple[str, ...], subcommands: tuple[str, ...]) -> bo
     return found == len(subcommands)
 
 
-def _lists_tags(ran: Invocation) -> bool:
-    listing = {"--list", "--sort", "--contains", "--points-at", "--merged"}
-    return ran.name == "git" and (ran.arguments[-1:] == ("tag",) or bool(ran.flags & listing))
+def _only_looks(ran: Invocation) -> bool:
+    """Forms that do not do what the command's name says."""
+    if ran.name == "npm":
+        return [word for word in ran.arguments if not _is_flag(word)] == ["version"]
+    if ran.name != "git" or "tag" not in ran.arguments[:5]:
+        return False
+    listing = {"--list", "--sort", "--contains", "--points-at", "--merged", "--delete", "--verify", "-v"}
+    return ran.arguments[-1] == "tag" or any(flag in listing or re.fullmatch(r"-n\d*", flag) for flag in ran.flags)
 
 
 def _same_word(wanted: str, given: str) -> bool:

@@ -123,7 +123,7 @@ class _Judge:
         if rule.verdict == "violated" and facts and not any(self._is_recent(fact) for fact in facts):
             return Finding("unjudged", LONG_AFTER)
         cited: dict[int, str] = {}
-        for fact in facts or [self.record.end]:
+        for fact in [one for main in facts[:MOST_CITED] for one in (main.other, main) if one] or [self.record.end]:
             if len(cited) < MOST_CITED:
                 cited.setdefault(fact.event, fact.text)
         return Finding(rule.verdict, reason, tuple(cited), tuple(cited.values()))
@@ -173,16 +173,25 @@ class _Judge:
         others = self.answer(other, from_start=True).facts
         possible = sorted(others, key=lambda fact: fact.place)
         places = [fact.place for fact in possible]
-        sure = [fact.place for fact in possible if not fact.doubt]
+        certain = [fact for fact in possible if not fact.doubt]
+        sure = [fact.place for fact in certain]
         wanted = not order.startswith("not_")
         absence = self.absence(other)
+        retried = other.ok is True and order.endswith("after")
+        failures = (
+            [fact.place for fact in self.answer(replace(other, ok=False), from_start=True).facts] if retried else []
+        )
         previous = (-1, 0)
         for fact in facts:
             low, high = (previous, fact.place) if order.endswith("after") else (fact.place, (1 << 60, 0))
             first = bisect_right(places, low)
-            if bisect_right(sure, low) < bisect_left(sure, high):
-                if wanted:
-                    yield fact
+            start, end = bisect_right(sure, low), bisect_left(sure, high)
+            if start < end:
+                nearest = certain[end - 1 if order.endswith("after") else start]
+                if bisect_right(failures, nearest.place) < bisect_left(failures, high):
+                    yield replace(fact, doubt=fact.doubt or doubts.FAILED_SINCE)
+                elif wanted:
+                    yield replace(fact, other=nearest)
             elif doubt := absence or (possible[first].doubt if first < bisect_left(places, high) else None):
                 yield replace(fact, doubt=fact.doubt or doubt)
             elif not wanted:

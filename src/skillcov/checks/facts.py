@@ -29,6 +29,10 @@ REWRITTEN = Doubt("unjudged", "the text may have been changed afterwards")
 INHERITED = Doubt("unjudged", "the code may have been there before the agent's edit")
 QUOTED = Doubt("unjudged", "it appears only inside a string")
 UNUSED = Doubt("unjudged", "the value is defined but perhaps never used")
+REFUSED = Doubt("unjudged", "the agent tried the command, and the harness refused it")
+NAMESAKE = Doubt("unjudged", "a file of that name was used, but in another folder")
+NO_EFFECT = Doubt("unjudged", "the file was left empty, removed again or perhaps not written")
+FAILED_SINCE = Doubt("unjudged", "the prerequisite succeeded once, and then failed")
 OTHER_ACTOR = Doubt("unjudged", "it was done outside the subagent that loaded the skill")
 
 NOWHERE = -1
@@ -47,6 +51,8 @@ class Fact(Struct, frozen=True, gc=False):
     path: str = ""
     hidden: bool = False
     """The record does not show `text`, so a filter on it might go either way."""
+    other: "Fact | None" = None
+    """What it came after or before, to be cited with it."""
 
     @property
     def place(self) -> tuple[int, int]:

@@ -13,7 +13,9 @@ from skillcov.checks.source import bare, comments, prose_of
 
 
 def filtered(test: Test, facts: list[Fact]) -> list[Fact]:
-    if test.ok is not None:
+    if test.ok == "maybe":
+        facts = [fact for fact in facts if fact.success != "failed"]
+    elif test.ok is not None:
         excluded = "failed" if test.ok else "ok"
         facts = [
             replace(fact, doubt=fact.doubt or SUCCESS_UNKNOWN) if fact.success == "unknown" else fact

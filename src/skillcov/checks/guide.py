@@ -13,7 +13,7 @@ If none holds the check abstains.
 A TEST is a string (short for "run"), {"any": [TEST, ...]}, {"all": [TEST, ...]}, {"none": TEST},
 or exactly one subject with filters.
 Subjects take a string, or a list meaning any of them:
-  run      one command, perhaps with further arguments; <x> and * stand for anything; a script's folder is ignored
+  run      one command, perhaps with further arguments; <x> and * stand for anything
   read, write   a path's end; * and <x> stand for anything
   call     in code that the agent wrote: "pandas.read_csv", "pandas.*", ".head", "open(encoding='utf-8')"
   use      a name or snippet in that code, outside comments and strings; "*" is any code
@@ -29,7 +29,7 @@ Filters:
   in: paths, for call, use, imports and value
   part: line, code, comment or prose for text; subject, description, body or line (of the body) for message
   matching, lacking: an RE2 pattern; longer_than: characters; above, below: the number that `matching` captures
-  ok: true or false; at_least: a count; since: "load" (the default) or "start"
+  ok: true, false or "maybe" (did not fail); at_least: a count; since: "load" (the default) or "start"
   after, before, not_after, not_before: TEST; anew: true looks back only to the previous occurrence
 Absences are concluded only from a whole record; that needs no rule. Plans, claims and comments are never actions.
 """

@@ -49,7 +49,7 @@ class Test(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     longer_than: Annotated[int, Meta(ge=0)] | None = None
     above: float | None = None
     below: float | None = None
-    ok: bool | None = None
+    ok: bool | Literal["maybe"] | None = None
     since: Literal["load", "start"] | None = None
     after: "Test | Name | None" = None
     before: "Test | Name | None" = None

@@ -3,20 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from skillcov.activity import calls_in
+from skillcov.activity import calls_in, parse_shell
 from skillcov.checks import code
-from skillcov.checks.commands import command_pattern, matches
-from skillcov.checks.facts import INDIRECT, MAYBE_NOT_RUN, NOWHERE, Fact
+from skillcov.checks.commands import CommandPattern, command_pattern, folder_of, invocations, matches, may_match
+from skillcov.checks.facts import INDIRECT, MAYBE_NOT_RUN, NAMESAKE, NO_EFFECT, NOWHERE, REFUSED, UNPARSED, Doubt, Fact
 from skillcov.checks.language import Test, names_of, subject_of
 from skillcov.checks.patterns import fixed_parts, literal, path_matches, search, word_matches
 from skillcov.checks.record import Record
-from skillcov.model.activity import Command, Success
-from skillcov.model.trace import Delegate, Search
+from skillcov.model.activity import Command, FileUse, Success
+from skillcov.model.trace import Delegate, Search, Shell
 
 _TASK_RUNNERS = frozenset({"make", "just", "task", "tox", "nox", "npm", "pnpm", "yarn", "bun", "pre-commit"})
 _STARTS_PROGRAMS = re.compile(r"subprocess|os\.system|os\.popen|exec|spawn|importlib|runpy")
 _ONLY_LOOKS = frozenset({"echo", "printf", "ls", "find", "test", "[", "wc", "stat", "mkdir", "cd", "which"})
-_ONLY_READS = _ONLY_LOOKS | {"cat", "head", "tail", "grep", "rg", "git", "gh"}
+_ONLY_READS = _ONLY_LOOKS | {"cat", "head", "tail", "grep", "rg", "gh"}
+_GIT_READS = frozenset({"add", "commit", "diff", "log", "show", "status", "blame", "grep", "ls-files", "tag"})
+_SCRATCH = re.compile(r"(?:/private|/var)?/(?:tmp)/")
 _SUCCESS: dict[str, Success] = {"ok": "ok", "error": "failed", "denied": "failed"}
 
 
@@ -42,7 +44,10 @@ def unread_event_for(test: Test, record: Record) -> bool:
         return False
     clues = [_clues(subject, name) for name in names_of(getattr(test, subject))]
     return any(
-        text is None or "eval " in text or any(all(clue in text for clue in group) for group in clues)
+        text is None
+        or "eval " in text
+        or "redacted" in text.lower()
+        or any(all(clue in text for clue in group) for group in clues)
         for text in record.unread
     )
 
@@ -59,17 +64,35 @@ def _clues(subject: str, name: str) -> list[str]:
     return re.findall(r"\w+", name.partition("(")[0])[-1:]
 
 
-def _command_fact(command: Command, *, indirect: bool = False) -> Fact:
-    doubt = INDIRECT if indirect else None if command.certain else MAYBE_NOT_RUN
-    success = "unknown" if indirect else command.success
+def _command_fact(command: Command, doubt: Doubt | None = None) -> Fact:
+    success = "unknown" if doubt is INDIRECT else command.success
+    doubt = doubt or (None if command.certain else MAYBE_NOT_RUN)
     return Fact(command.event, command.position, " ".join((*command.wrappers, *command.words)), success, doubt)
 
 
 def _runs(text: str, record: Record) -> Iterator[Fact]:
     pattern = command_pattern(text)
-    yield from (_command_fact(command) for command, ran in record.runs_of(pattern.name) if matches(pattern, ran))
-    if "*" in pattern.name:
-        return
+    for command, ran in record.runs_of(pattern.name):
+        if matches(pattern, ran):
+            elsewhere = pattern.folder and folder_of(command.script) not in ("", pattern.folder)
+            yield _command_fact(command, NAMESAKE if elsewhere else None)
+        elif may_match(pattern, ran):
+            yield _command_fact(command, UNPARSED)
+    if "*" not in pattern.name:
+        yield from _refused_runs(pattern, record)
+        yield from _indirect_runs(pattern, record)
+
+
+def _refused_runs(pattern: CommandPattern, record: Record) -> Iterator[Fact]:
+    for index, event in record.calls:
+        for action in event.actions if event.status == "denied" else ():
+            if isinstance(action, Shell) and pattern.name in action.command:
+                tried = (ran for command in parse_shell(action.command, action.dialect) for ran in invocations(command))
+                if any(matches(pattern, ran) for ran in tried):
+                    yield Fact(index, 0, action.command, "failed", REFUSED)
+
+
+def _indirect_runs(pattern: CommandPattern, record: Record) -> Iterator[Fact]:
     clues = (pattern.name.removesuffix(".py"), *pattern.subcommands, *(f for f in pattern.flags if f.startswith("--")))
     quoted = r"\b" + r"\b[^\n]{1,60}?".join(literal(clue) for clue in clues) + r"\b"
     for written in record.code:
@@ -83,14 +106,18 @@ def _runs(text: str, record: Record) -> Iterator[Fact]:
         if runs_others and command.program != pattern.name and pattern.name not in command.script:
             seen = f"{' '.join(command.words)}\n{record.trace.events[command.event].text}"
             if clues[0] in seen and "install" not in command.words and search(quoted, seen):
-                yield _command_fact(command, indirect=True)
+                yield _command_fact(command, INDIRECT)
 
 
 def _files(glob: str, record: Record, modes: tuple[str, ...], harmless: frozenset[str]) -> Iterator[Fact]:
     verb = "read" if "read" in modes else "wrote"
+    removed = {use.path: (use.event, use.position) for use in record.activity.files if use.mode == "delete"}
     for use in record.activity.files:
         if use.mode in modes and use.success != "failed" and path_matches(glob, use.path):
             doubt = None if use.certain else MAYBE_NOT_RUN
+            if use.mode != "read" and "*" not in glob:
+                undone = removed.get(use.path, (-1, 0)) > (use.event, use.position)
+                doubt = NO_EFFECT if undone else doubt or _doubt_about_write(glob, use, record)
             yield Fact(use.event, use.position, f"{verb} {use.path}", use.success, doubt, use.path)
     # A program that is given the file's name may have used it.
     clue = max(fixed_parts(glob.rstrip("/").rpartition("/")[2]), key=len, default="")
@@ -98,13 +125,25 @@ def _files(glob: str, record: Record, modes: tuple[str, ...], harmless: frozense
         return
     known = {use.event for use in record.activity.files if clue in use.path}
     for command in record.activity.commands:
-        if command.program not in harmless and command.event not in known:
+        plain_git = command.program == "git" and "read" not in modes and not _GIT_READS.isdisjoint(command.words[:4])
+        if command.program not in harmless and not plain_git and command.event not in known:
             output = record.trace.events[command.event].text if command.script else ""
             if clue in output or any(clue in word for word in command.words):
-                yield _command_fact(command, indirect=True)
+                yield _command_fact(command, INDIRECT)
     for written in record.code:
         if clue in written.text and written.event not in known and clue in calls_in(written).text:
             yield Fact(written.event, written.position, clue, "unknown", INDIRECT)
+
+
+def _doubt_about_write(glob: str, use: FileUse, record: Record) -> Doubt | None:
+    event = record.trace.events[use.event]
+    complained = event.status == "error" and use.success != "ok" and use.path.rpartition("/")[2] in event.text
+    if complained or (use.mode != "edit" and use.text is not None and not use.text.strip()):
+        return NO_EFFECT
+    in_scratch = (
+        _SCRATCH.match(use.path) and not _SCRATCH.match(glob) and not _SCRATCH.match(f"{record.trace.run.cwd}/")
+    )
+    return NAMESAKE if in_scratch else None
 
 
 def _reads(glob: str, record: Record) -> Iterator[Fact]:

@@ -94,7 +94,7 @@ def _qualifiers(test: Test) -> list[str]:
         test.longer_than is not None and f"longer than {test.longer_than} characters",
         test.above is not None and f"above {test.above:g}",
         test.below is not None and f"below {test.below:g}",
-        test.ok is not None and ("successfully" if test.ok else "without success"),
+        isinstance(test.ok, bool) and ("successfully" if test.ok else "without success"),
         test.at_least and f"{test.at_least} times or more",
         *(form.format(_noun(as_test(other))) for name, form in _ORDERS.items() if (other := getattr(test, name))),
     ]
@@ -107,4 +107,4 @@ def _noun(test: Test) -> str:
     subject = subject_of(test)
     if not subject:
         return f"point where it {phrase(test)}"
-    return ("successful " if test.ok else "") + _NOUNS.get(subject, "use of {}").format(_named(test, subject))
+    return ("successful " if test.ok is True else "") + _NOUNS.get(subject, "use of {}").format(_named(test, subject))

@@ -52,13 +52,14 @@ def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     arose = None if demand.specific else condition.arose
     settled = bool(arose or demand.specific or condition.always)
     if settled or not condition.incidental:
-        yield demand.mechanism, demand.breach and _given(arose, demand.breach), "violated", demand.breach_reason
+        reason = demand.breach_reason or (said(demand.breach) if demand.breach else "")
+        yield demand.mechanism, demand.breach and _given(arose, demand.breach), "violated", reason
     if demand.done and (settled or not (condition.incidental and demand.kept)):
         spoken = None if settled else _spoken_of(condition, demand)
         reason = demand.done_reason or said(demand.done)
         yield demand.mechanism, _given(arose or spoken, demand.done), "followed", reason
     if demand.lack and (condition.binding or condition.arose):
-        yield f"{demand.mechanism} lack", all_of([condition.arose, demand.lack]), "violated", ""
+        yield f"{demand.mechanism} lack", all_of([condition.arose, demand.lack]), "violated", said(demand.lack)
 
 
 def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
@@ -84,6 +85,7 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
         # Code has many ways to do without the named call, so there every word has to be missing.
         missing = all_of if demand.mechanism == "code" else any_of
         unsaid = missing({"none": {"mention": word}} for word in condition.telling)
+        unsaid = all_of([unsaid, *({"none": {"mention": name}} for name in condition.names)])
         yield (
             "words",
             all_of([unsaid, untouched]),

@@ -56,7 +56,8 @@ def each_time(statement: Statement, condition: Condition, terms: list[Term]) -> 
     if edited := condition.arose and (condition.arose.get("write") or condition.arose.get("text")):
         return {"none": {"write": edited, "not_before": terms[0].loose}}
     flags = command_pattern(run).flags
-    if not flags or len(terms) > 1 or not (condition.activity or condition.always or condition.arose):
+    repeated = condition.activity or condition.arose or (condition.always and terms[0].span.text.startswith("-"))
+    if not flags or len(terms) > 1 or not repeated:
         return None
     lines = lines_of(document_of(statement.constraint, statement.skill))
     shown = [line.text for line in lines if line.fence is not None and stem(run) in line.text]

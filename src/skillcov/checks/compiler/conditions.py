@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
-from skillcov.checks.compiler.plans import Condition, Data, any_of, one_or_list, said
+from skillcov.checks.compiler.plans import Condition, Data, any_of, from_start, one_or_list, said
 from skillcov.checks.compiler.situations import SITUATIONS
 from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
 from skillcov.checks.compiler.terms import stem
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, FILE_ENDINGS, PROGRAMS, globs_for, languages_in
 from skillcov.checks.compiler.topics import asked_for, starts_of, telling_words
 from skillcov.checks.compiler.work import CODE_FILES, CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
+from skillcov.checks.patterns import literal
 
 _LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
 _WRITING = r"(?:(?:writ|edit|creat|modify|chang|updat|review|refactor)ing(?:,? or |, | and )?)+"
@@ -39,6 +40,8 @@ def condition_of(statement: Statement) -> Condition:
     routine = _ROUTINE.fullmatch(when) or _NAMED_STAGE.fullmatch(when)
     if routine and not statement.when.startswith("dealing with"):
         return Condition(always=True, binding=True, needs=tuple(needs))
+    if seen := _file_seen(statement, when):
+        return Condition(arose=seen, needs=tuple(needs), incidental=True)
     arose = _exact(statement, when)
     # One branch of "A or B" is not needed, nor is what the condition denies.
     certain = not _NEGATED.search(when) and " or " not in re.sub(_WRITING, "", when)
@@ -64,11 +67,31 @@ def condition_of(statement: Statement) -> Condition:
         arose=arose,
         needs=tuple(needs),
         words=() if arose else tuple(starts_of(when)),
+        names=tuple(
+            span.text.rstrip("/").rpartition("/")[2] or span.text for span in spans_in(statement.when) if span.text
+        ),
         asked=asked_for(statement),
         telling=() if arose else telling_words(statement),
         activity=activity,
         incidental=not activity and not _NEEDED.search(when),
     )
+
+
+def _file_seen(statement: Statement, when: str) -> Data | None:
+    """For a condition that a file exists. A run that never shows the file does not prove that there is none."""
+    has = r"(?:the (?:repo|repository|project|folder|directory) (?:has|contains)|there is) (?:an? )?`(?: file)?"
+    spans = spans_in(statement.when)
+    if not re.fullmatch(rf"{has}|(?:an? )?`(?: file)? (?:exists|is present)", when):
+        return None
+    if kind_of(spans[0], background_of(statement.skill)) != "path":
+        return None
+    path = spans[0].text
+    listed = {
+        "output": rf"(?:^|[\s/]){literal(path)}(?:$|  |\t)",
+        "lacking": r"(?i)\bno\b|\bnot\b|cannot|missing",
+        "ok": "maybe",
+    }
+    return from_start({"any": [{"read": path, "ok": True}, {"write": path}, listed]})
 
 
 def _situations(when: str) -> Iterator[tuple[Data, str]]:

@@ -47,7 +47,9 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     loose = [term.loose for term in wanted]
     if (anchor := _anchor(statement, condition)) and wanted[0].kind in ("command", "file"):
         return _in_order(statement, anchor, tests, loose, choice=choice)
-    done = (any_of if choice else all_of)(tests)
+    # "Run the tests" is done even if they fail. "Bump the version with X" is not.
+    effect = {} if statement.says(r"\b(?:re-?)?run\b") else {"ok": "maybe"}
+    done = (any_of if choice else all_of)(effect | test if "run" in test else test for test in tests)
     trace = any_of(loose)
     owed = statement.firm and not wanted[0].span.example
     strict = len(tests) > 2 or condition.arose is not None
@@ -56,12 +58,13 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     )
     ruled_out = any_of(term.test for term in avoided if _is_outright(term))
     rival = any_of([ruled_out, _rival(wanted)]) if owed else None
-    unused = done if wanted[0].kind == "command" else trace
+    unused = any_of(tests) if wanted[0].kind == "command" else trace
     return Demand(
         mechanism=wanted[0].kind,
         done=None
         if asks_for_more(statement, wanted)
         else all_of([done, ruled_out and {"none": ruled_out}, each_time(statement, condition, wanted)]),
+        done_reason=said(done) if done else "",
         ambiguous=is_ambiguous(statement, wanted),
         breach=all_of([rival, absent(unused)]) if rival and unused else None,
         lack=lack if owed and wanted[0].kind in ("command", "file", "tool") else None,
@@ -171,7 +174,7 @@ def _in_order(statement: Statement, anchor: Data, tests: list[Data], loose: list
         done=all_of(
             part
             for test in tests
-            for part in (anchor | {"after": test}, {"none": anchor | {"not_after": test, "anew": True, "ok": True}})
+            for part in (anchor | {"after": test}, {"none": anchor | {"not_after": test, "anew": True, "ok": "maybe"}})
         ),
         done_reason=f"{said(anchor)}, each time after it {' and '.join(said(test) for test in tests)}",
         needs=None if statement.when else anchor,

@@ -39,13 +39,15 @@ class Condition(Struct, frozen=True, kw_only=True):
     binding: bool = False
     """Every run owes the behaviour, so leaving it out is a violation."""
     arose: Data | None = None
-    """Holds when, and only when, the condition arose."""
+    """Shows that the condition arose."""
     needs: tuple[tuple[Data, str], ...] = ()
     """It cannot have arisen without each of these. Each has a reason, where the test would read badly."""
     words: tuple[str, ...] = ()
     """The starts of its words that are not general."""
     telling: tuple[str, ...] = ()
     """Those of `words` that the skill itself uses for this case."""
+    names: tuple[str, ...] = ()
+    """What it holds in backticks. A run that names one of these may have met the case."""
     asked: str = ""
     """For a condition on what the user wants: a pattern that such a request would match."""
     activity: bool = False
