@@ -69,8 +69,6 @@ def invocations(command: Command) -> list[Invocation]:
     if command.script and _bare(command.script) != command.program:
         rest = next((n + 1 for n, word in enumerate(command.words) if n and word.endswith(command.script)), 1)
         found.append(_invocation(_bare(command.script), command.words[rest:], command.wrappers))
-    if command.wrappers[-1:] == ("-m",) and "." in command.program:
-        found.insert(0, _invocation(command.program.rpartition(".")[2] + ".py", command.words[1:], command.wrappers))
     return found
 
 
@@ -127,14 +125,15 @@ def matches(pattern: CommandPattern, ran: Invocation) -> bool:
     return all(word == "*" or any(_same_word(word, given) for given in ran.arguments) for word in pattern.words)
 
 
-def may_match(pattern: CommandPattern, ran: Invocation) -> bool:
-    """Whether a variable or an alias may hide what `pattern` asks for."""
+def may_match(pattern: CommandPattern, ran: Invocation, unresolved: tuple[str, ...]) -> bool:
+    """Whether a word of unknown value may hide what `pattern` asks for."""
     pairs = zip(("", *ran.arguments), ran.arguments, strict=False)
-    hidden = [word for before, word in pairs if re.match(r"\$[\w{@*]|alias\.", word) and before not in _TAKES_TEXT]
-    if not hidden or not word_matches(pattern.name, ran.name):
+    hidden = [
+        word for before, word in pairs if word in unresolved and word[0] in "$`[<{-" and before not in _TAKES_TEXT
+    ]
+    if not (hidden or "{}" in unresolved) or not word_matches(pattern.name, ran.name):
         return False
-    open_start = ran.arguments[0] in hidden or hidden[0].startswith("alias.")
-    return open_start or _starts_with(ran.arguments, pattern.subcommands)
+    return not ran.arguments or ran.arguments[0] in hidden or _starts_with(ran.arguments, pattern.subcommands)
 
 
 def _invocation(name: str, words: tuple[str, ...], wrappers: tuple[str, ...]) -> Invocation:

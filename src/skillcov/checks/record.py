@@ -32,7 +32,7 @@ class Record:
     def runs_of(self, name: str) -> list[tuple[Command, Invocation]]:
         """The commands whose program or script may be `name`, which can hold wildcards."""
         if name not in self._invocations:
-            fixed = max(name.removesuffix(".py").split("*"), key=len)  # `python -m` leaves the ending out
+            fixed = max(name.split("*"), key=len)
             commands = [c for c in self.activity.commands if fixed in c.program or fixed in c.script]
             self._invocations[name] = [(command, ran) for command in commands for ran in invocations(command)]
         return self._invocations[name]

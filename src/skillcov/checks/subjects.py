@@ -46,7 +46,7 @@ def unread_event_for(test: Test, record: Record) -> bool:
     return any(
         text is None
         or "eval " in text
-        or "redacted" in text.lower()
+        or "alias" in text
         or any(all(clue in text for clue in group) for group in clues)
         for text in record.unread
     )
@@ -76,7 +76,7 @@ def _runs(text: str, record: Record) -> Iterator[Fact]:
         if matches(pattern, ran):
             elsewhere = pattern.folder and folder_of(command.script) not in ("", pattern.folder)
             yield _command_fact(command, NAMESAKE if elsewhere else None)
-        elif may_match(pattern, ran):
+        elif may_match(pattern, ran, command.unresolved):
             yield _command_fact(command, UNPARSED)
     if "*" not in pattern.name:
         yield from _refused_runs(pattern, record)
