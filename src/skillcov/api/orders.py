@@ -1,5 +1,6 @@
 """What is asked of a worker and what it answers, be it this process, a child or a cluster's."""
 
+import gc
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -56,7 +57,9 @@ class Worker:
         self._packed: dict[int, tuple[SkillResult, bytes, bytes]] = {}
 
     def answer(self, orders: Sequence[Order]) -> Replies:
-        return [None if order.grounds and self._holds(order) else self._examine(order) for order in orders]
+        replies = [None if order.grounds and self._holds(order) else self._examine(order) for order in orders]
+        gc.collect(1)  # one cycle can hold a whole file
+        return replies
 
     def give_up(self, order: Order) -> Reply | None:
         return self._reply([unread(self._job, order.source, "worker-died", _DIED)])

@@ -166,7 +166,6 @@ def _serve(make: Callable[[], Answerer[Any, Any]], inlet: IO[bytes], outlet: IO[
                 _send(worker.answer(pickle.load(inlet)), outlet)
             except UsageError as error:
                 _send(error, outlet)
-            gc.collect(1)  # one cycle can hold a whole file
     finally:
         os._exit(0)
 
