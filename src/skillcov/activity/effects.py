@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from skillcov.activity.ledger import Ledger, Moment
 from skillcov.activity.patches import apply_patch
@@ -11,6 +14,9 @@ from skillcov.activity.words import split_options
 
 _SILENT = {"cd", "export", "set", "unset", "true", ":", "mkdir", "chmod", "test", "sleep", "local", "readonly"}
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
+_USUAL_OUTPUT_OPTIONS = ("-o", "--output", "--out", "--outfile", "--output-file", "--out-file", "--output-path")
+_OTHER_USE_OF_O = {"grep", "egrep", "rg", "ag", "find", "ls", "ps", "ssh", "scp", "unzip", "tar", "mount", "rsync"}
+_FILE_NAME = re.compile(r"(?!-)[^=,*{}]*\.[A-Za-z]\w{0,9}")
 _PLAIN_SUBSTITUTION = re.compile(r"s([/|#,@])((?:(?!\1)[^\\\[\]*+?^$(){}|&\n])++)\1((?:(?!\1)[^\\&\n])*+)\1(g?)")
 
 
@@ -54,7 +60,17 @@ def perform(program: str, arguments: Sequence[str], given: Stream, ledger: Ledge
         for name, file in split_options(arguments, _OUTPUT_OPTIONS[program])[0]:
             if name in _OUTPUT_OPTIONS[program] and is_file(file):
                 ledger.write(file, None, moment)
+    elif program not in _OTHER_USE_OF_O:
+        _write_outputs(arguments, ledger, moment)
     return [None]
+
+
+def _write_outputs(arguments: Sequence[str], ledger: Ledger, moment: Moment) -> None:
+    """Most programs write the file that follows `-o`, but an unknown one may not."""
+    for word, following in pairwise([*arguments, ""]):
+        name, equals, value = word.partition("=")
+        if name in _USUAL_OUTPUT_OPTIONS and _FILE_NAME.fullmatch(file := value if equals else following):
+            ledger.write(file, None, replace(moment, certain=False))
 
 
 def known_text(stream: Stream, ledger: Ledger) -> str | None:
@@ -79,6 +95,8 @@ def store(stream: Stream, path: str, appends: bool, ledger: Ledger, moment: Mome
     else:
         copied = known_text(stream, ledger) if len(stream) == 1 else text_of(stream)
         ledger.change(path, "write", text_of(stream), copied, moment)
+        if len(stream) == 1 and isinstance(one := stream[0], Excerpt) and (one.first_line, one.line_count) == WHOLE:
+            ledger.copied(one.path, path, moment)
 
 
 def _manage(program: str, arguments: Sequence[str], ledger: Ledger, moment: Moment) -> None:

@@ -33,6 +33,8 @@ class Ledger:
         self.contents: dict[str, str] = {}
         self.authored: set[str] = set()
         """Files that hold text of the agent's."""
+        self.origins: dict[str, str] = {}
+        """For each unchanged copy, the file that it was made from."""
         self._room = _MAX_DERIVED
         self.event = 0
         self.position = 0
@@ -54,7 +56,8 @@ class Ledger:
 
     def read(self, path: str, moment: Moment, window: Window = WHOLE, exact: bool = True) -> Excerpt:
         self._use(path, "read", moment, window=window)
-        return Excerpt(self.files[-1].path, *window, len(self.files) - 1, exact)
+        path = self.files[-1].path
+        return Excerpt(path, *window, len(self.files) - 1, exact, self.origins.get(path, ""))
 
     def show(self, stream: Stream) -> None:
         """Note the lines that reached the agent."""
@@ -79,6 +82,11 @@ class Ledger:
 
     def copy(self, source: str, target: str, moment: Moment) -> None:
         self.change(target, "write", None, self.content(source, moment), moment)
+        self.copied(resolve(source, moment.cwd), target, moment)
+
+    def copied(self, source: str, target: str, moment: Moment) -> None:
+        if moment.success != "failed":
+            self.origins[resolve(target, moment.cwd)] = self.origins.get(source, source)
 
     def change(self, path: str, mode: Mode, text: str | None, content: str | None, moment: Moment) -> None:
         failed = moment.success == "failed"
@@ -88,6 +96,7 @@ class Ledger:
         path = self._use(path, mode, moment, text, None if failed else content)
         if failed:
             return
+        self.origins.pop(path, None)
         if text is not None:
             self.authored.add(path)
         contested = not moment.certain and self.contents.get(path, content) != content

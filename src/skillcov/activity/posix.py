@@ -38,6 +38,9 @@ _COMMANDS = {"command", "declaration_command", "unset_command", "variable_assign
 _OPERATORS = {"&&", "||", "|", "|&"}
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:\\\w|[\w.-]+\\[\w.-]+\\[\w.]")
 _VARIABLE = re.compile(r"\$(\w+|@)|\$\{(\w+)\}")
+_UNFOLLOWED = ("simple_expansion", "expansion", "arithmetic_expansion", "array")
+_UNKNOWN = Variable("?", "", quoted=True)
+"""Adds no text to a word, and makes its value unknown."""
 _BARE_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\])')
 _IN_HEREDOC = re.compile(r"\\([$`\\\n])|\$(\w+)|\$\{(\w+)\}|\$\(((?:[^()]|\([^()]*+\))*+)\)|`([^`]*+)`|(\$\()")
@@ -263,4 +266,6 @@ class _Reader:
                 parts += self.word(child, depth + (kind != "command_name"), quoted or bool(edge))
                 at = child.end_byte
         parts.append(_QUOTED_ESCAPE.sub(r"\1", self.text(at, node.end_byte - edge)))
+        if kind in _UNFOLLOWED:
+            parts.append(_UNKNOWN)
         return tuple(part for part in parts if part != "") or ("",)

@@ -14,6 +14,7 @@ from skillcov.activity.scope import Frame, Scope
 from skillcov.activity.streams import AsWritten, Stream, text_of
 from skillcov.activity.wrappers import SHELL_DIALECTS, Invocation, Words, started_by_find, starts_unseen, unwrap
 from skillcov.model.activity import Command
+from skillcov.traces.harness.arguments import PLACEHOLDERS
 
 if TYPE_CHECKING:
     from skillcov.activity.shell import Walk
@@ -87,7 +88,8 @@ def _run_maybe(walk: Walk, words: Words, scope: Scope, frame: Frame) -> None:
 
 
 def _record(walk: Walk, call: Invocation, environment: Words, scope: Scope, frame: Frame, given: Stream) -> None:
-    if starts_unseen(call):
+    unresolved = [str(word) for word in call.words if isinstance(word, AsWritten) or word in PLACEHOLDERS]
+    if starts_unseen(call) or call.program in PLACEHOLDERS:
         walk.ledger.doubt()
     command = Command(
         event=walk.ledger.event,
@@ -101,6 +103,7 @@ def _record(walk: Walk, call: Invocation, environment: Words, scope: Scope, fram
         success=frame.success,
         certain=frame.certain,
         wrappers=tuple(map(str, frame.wrappers + call.wrappers)),
+        unresolved=(*unresolved, "{}") if "xargs" in call.wrappers else tuple(unresolved),
     )
     walk.ledger.commands.append(command)
 

@@ -61,6 +61,8 @@ class Scope(Struct):
             target = next((word for word in arguments if word == "-" or word[:1] != "-"), "~")
             back = program == "popd" or target == "-"
             self.cwd, self.earlier_cwd = self.earlier_cwd if back else resolve(target, self.cwd), self.cwd
+        elif program == "shift" or (program == "set" and "--" in arguments):
+            self.set_arguments(())
         elif program == "set":
             for before, word in zip(("", *arguments), arguments, strict=False):
                 if word == "pipefail":

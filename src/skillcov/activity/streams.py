@@ -24,6 +24,8 @@ class Excerpt(Struct, frozen=True):
     """Index of the read among the file uses."""
     exact: bool = True
     """False when lines were numbered or rewritten on the way."""
+    origin: str = ""
+    """The file of which `path` is an unchanged copy."""
 
 
 class AsWritten(str):

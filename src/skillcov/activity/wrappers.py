@@ -118,7 +118,7 @@ def unwrap(words: Words) -> Invocation:
         program=program,
         wrappers=wrappers,
         environment=tuple(filter(_ASSIGNMENT.match, wrappers)),
-        script=script or module,
+        script=script or (module.replace(".", "/") + ".py" if "." in module else module),
         language=language,
         code=code,
         rest=rest,
@@ -129,6 +129,10 @@ def starts_unseen(call: Invocation) -> bool:
     """Whether the program is unknown, or hands a command to something that is not followed."""
     if call.program in ("docker", "podman", "kubectl"):
         return not {"exec", "run"}.isdisjoint(call.words[1:3])
+    if call.program == "git":
+        return any(word.startswith("alias.") for word in call.words[1:5])
+    if call.program == "alias":
+        return any("=" in word for word in call.words)
     unknown = call.program.startswith(("$", "`", "%")) and call.program != "%"
     return unknown or call.program.lower() in ("ssh", "su", "watch", "parallel", "flock", "start-process")
 

@@ -10,6 +10,7 @@ from skillcov.loads.cleaning import plain
 from skillcov.loads.known import Known
 from skillcov.loads.outputs import Output
 from skillcov.loads.page import Page
+from skillcov.loads.remarks import outcome
 from skillcov.loads.requests import Requests, may_view_skill, source_of
 from skillcov.loads.sightings import Shortfall, Sighting, Windows
 from skillcov.loads.tops import may_hold_frontmatter
@@ -97,6 +98,8 @@ class _Search:
             folder = folder[: -len("/skill.md")]
         names = (delivery.name.lstrip("/$"), base_name(folder))
         load = self.attempt(self.known.name(*names), delivery.status, delivery.route, delivery.event, delivery.reason)
+        if remark := outcome(delivery, self.trace.events[delivery.event], load.skill, self.known):
+            return replace(load, status=remark[0], reason=remark[1])
         if not (delivery.body and self.trace.events[delivery.event].truncated):
             return replace(load, body=delivery.body)
         windows = Windows(load.skill, self.known)

@@ -7,11 +7,13 @@ from functools import cached_property
 from skillcov.loads.cleaning import plain, without_numbers
 from skillcov.loads.known import Known
 from skillcov.loads.page import Page
+from skillcov.loads.remarks import is_remark
 from skillcov.loads.requests import Request, Wanted
 from skillcov.loads.sightings import Shortfall, Sighting
-from skillcov.loads.tops import Top
+from skillcov.loads.tops import Top, to_lines
 from skillcov.model.trace import Event, LoadStatus
 from skillcov.skills import plain_name
+from skillcov.traces.harness.serialised import decoded, text_within
 
 _ERROR = re.compile(
     r"no such file|not found|not exist|cannot (?:find|open|access|read)|can't (?:read|open)|permission denied"
@@ -33,7 +35,10 @@ class Output:
         self.alone = self.only_skills and len(self.wanted) == 1 and bool(self.wanted[0].folder)
         numbered = next((wanted for wanted in self.wanted if not wanted.exact), None)
         first = numbered or next(iter(self.wanted), None)
-        text = without_numbers(plain(event.text), first.first_line if first else 1, likely=bool(numbered))
+        # Any other file may itself be JSON that quotes a skill.
+        carried = self.wanted or (request.names_skill_file and not event.actions)
+        text = (carried and text_within(decoded(event.text))) or event.text
+        text = without_numbers(plain(text), first.first_line if first else 1, likely=bool(numbered))
         self.page = Page(text, known, event.truncated, request.echoed, self.alone)
 
     @cached_property
@@ -71,7 +76,17 @@ class Output:
             route = self.request.route if self.request.names_skill_file else "output"
             count = next((wanted.line_count for wanted in self.wanted if not wanted.folder), None)
             yield from self.page.sightings(self.known.name(top.name), route, top.line, count, limited=limited)
+        if self.request.searched and not (delivered or strays):
+            yield from self._whole_bodies()
         yield from {short.name: short for short in shortfalls if short.name not in delivered}.values()
+
+    def _whole_bodies(self) -> Iterator[Sighting]:
+        """The given skills of which a search printed every line."""
+        for name in self.request.searched[:_MAX_WANTED]:
+            if skill := self.known.skill(name):
+                body = to_lines(skill.text)[skill.body_line - 1 :]
+                if all(line.strip() in self.event.text for line in body):
+                    yield Sighting(skill.name, "shell-read", body, skill.body_line)
 
     def _has_pattern(self) -> bool:
         return any(not wanted.folder for wanted in self.wanted)
@@ -131,8 +146,7 @@ class Output:
         ]
         if wanted.first_line != 1:
             return cursor if text else None
-        # A line or two are more likely the tool's own remark than a skill.
-        is_text = len(text) > 2 or any(line.startswith(("#", "---")) for line in text)
+        is_text = not is_remark(text, wanted.folder, self.known)
         taken = any(top.line == cursor for top in self.page.tops)
         return cursor if is_text and not taken and not _ERROR.search(text[0]) else None
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skillcov.activity.paths import base_name, resolve
 from skillcov.model.trace import Event, Execute, Read, Route, Shell, Trace
@@ -19,6 +20,7 @@ _SKILL_FILE = re.compile(r"(?<![\w.-])skill\.md(?![\w-]|\.\w)")
 _VIEWER = re.compile(
     r"\b(?:cat|g?sed|head|tail|[gm]?awk|nl|bat|batcat|less|more|type|gc|get-content|show|fold|fmt|glow)\b|<|''|\"\""
 )
+_COPY = re.compile(r"\b(?:cp|mv|copy|copy-item) [^\n;&|]{0,500}skill\.md|skill\.md[\"']? *>")
 _STATEMENT_END = re.compile(r"[;\n]|&&|\|\|")
 _ONLY_INSPECTS = re.compile(r"^\s*+(?:git (?:add|diff|log|status|check-ignore|ls-files)|ls|wc)\b|\| *+(?:grep|rg|wc)\b")
 _UNKNOWN_FOLDER = re.compile(r"[$%*?`{\[~]|^\.{0,2}$|^\w:$")
@@ -58,6 +60,8 @@ class Request(Struct, frozen=True, kw_only=True):
     """No other file or unknown output comes before the first wanted window."""
     names_skill_file: bool = False
     searches: bool = False
+    searched: tuple[str, ...] = ()
+    """The folders of the SKILL.md files that a search was given."""
 
 
 def source_of(event: Event) -> str:
@@ -96,29 +100,47 @@ class Requests:
             named = not source or bool(_SKILL_FILE.search(source.lower()))
             return Request(route="output", source=source, other_output=True, names_skill_file=named)
         if len(event.actions) == 1 and isinstance(read := event.actions[0], Read):
-            wanted = Wanted(resolve(read.path, resolve(self._trace.run.cwd)), read.first_line, read.line_count, True)
-            is_skill = base_name(read.path).lower() == "skill.md"
+            path = resolve(read.path, resolve(self._trace.run.cwd))
+            if not _is_skill_file(path):
+                self._catch_up(index)
+                path = self._observer.ledger.origins.get(path, path) if self._observer else path
+            wanted, is_skill = Wanted(path, read.first_line, read.line_count, True), _is_skill_file(path)
             return Request(route="file-read", wanted=(wanted,) * is_skill, other_files=not is_skill)
         return self._parsed(index, event)
 
-    def _parsed(self, index: int, event: Event) -> Request:
+    def _started(self) -> Observer:
         from skillcov.activity.observer import Observer
+
+        self._observer = self._observer or Observer(self._trace.run.cwd)
+        return self._observer
+
+    def _catch_up(self, index: int) -> None:
+        """Follow the earlier calls that decide what a path means."""
+        for earlier in self._trace.events[self._followed : index]:
+            copies = self._observer and any(map(_is_skill_file, islice(self._observer.ledger.origins.values(), 100)))
+            if earlier.status != "denied" and (copies or any(map(_may_enter_or_copy_skill, earlier.actions))):
+                self._started().follow(index, earlier)
+        self._followed = index + 1
+
+    def _parsed(self, index: int, event: Event) -> Request:
         from skillcov.activity.streams import Excerpt
 
-        observer = self._observer = self._observer or Observer(self._trace.run.cwd)
-        for earlier in self._trace.events[self._followed : index]:
-            if earlier.status != "denied" and any(map(_may_enter_skill, earlier.actions)):
-                observer.follow(index, earlier)
-        self._followed = index + 1
+        self._catch_up(index)
+        observer = self._started()
         commands_before = len(observer.ledger.commands)
-        stream = observer.follow(index, event)
+        stream = [
+            replace(piece, path=piece.origin)
+            if isinstance(piece, Excerpt) and _is_skill_file(piece.origin) and not _is_skill_file(piece.path)
+            else piece
+            for piece in observer.follow(index, event)
+        ]
         commands = observer.ledger.commands[commands_before:]
         source = source_of(event)
         silenced = bool(re.search(r"[2&*]>(?!&1)|SilentlyContinue", source))
         excerpts = [piece for piece in stream if isinstance(piece, Excerpt)]
         wanted = []
         for excerpt, after in pairwise([*stream, None]):
-            if isinstance(excerpt, Excerpt) and base_name(excerpt.path).lower() == "skill.md":
+            if isinstance(excerpt, Excerpt) and _is_skill_file(excerpt.path):
                 divider = after.strip("\n").partition("\n")[0] if isinstance(after, str) else ""
                 use = observer.ledger.files[excerpt.use]
                 sure = use.success == "ok" or (use.certain and not silenced)
@@ -137,13 +159,23 @@ class Requests:
             skill_first=bool(wanted) and isinstance(first, Excerpt) and first.path == wanted[0].path,
             names_skill_file=globbed or bool(_SKILL_FILE.search(source.lower())),
             searches=any(command.program.lower() in _SEARCHERS for command in commands[-1:]),
+            searched=tuple(
+                base_name(resolve(word, command.cwd).rpartition("/")[0])
+                for command in commands
+                if command.program.lower() in _SEARCHERS and command.program != "diff"
+                for word in filter(_is_skill_file, command.words)
+            ),
         )
 
 
-def _may_enter_skill(action: object) -> bool:
-    return (
-        isinstance(action, Shell) and not action.cwd and "cd " in action.command and "skill" in action.command.lower()
-    )
+def _is_skill_file(path: str) -> bool:
+    return base_name(path).lower() == "skill.md"
+
+
+def _may_enter_or_copy_skill(action: object) -> bool:
+    if not isinstance(action, Shell) or "skill" not in (command := action.command.lower()):
+        return False
+    return (not action.cwd and "cd " in command) or bool(_COPY.search(command))
 
 
 def _covers_skill_file(path: str) -> bool:

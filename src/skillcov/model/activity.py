@@ -18,7 +18,7 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     program: str
     """The first word without its folder and `.exe`."""
     script: str = ""
-    """The file or module that an interpreter or runner was given: `scripts/a.py` in `uv run python scripts/a.py`."""
+    """The file or module that an interpreter or runner was given: `a/b.py` in `python a/b.py` or `python -m a.b`."""
     stdin: str = ""
     """A heredoc or here-string."""
     environment: tuple[str, ...] = ()
@@ -29,6 +29,8 @@ class Command(Struct, frozen=True, kw_only=True, gc=False):
     """False when it may not have run (after `||`, in a branch, after a failed `&&`) or the parse is doubtful."""
     wrappers: tuple[str, ...] = ()
     """The words that stood before `words`: `sudo`, `timeout 5`, `bash -c`, `uv run`, `npx -y`, `python -m`."""
+    unresolved: tuple[str, ...] = ()
+    """The words that may stand for anything: `$FLAGS`, `${A[@]}`, `[REDACTED]`, and `{}` for what `xargs` adds."""
 
 
 class FileUse(Struct, frozen=True, kw_only=True, gc=False):

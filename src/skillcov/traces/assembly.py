@@ -8,6 +8,7 @@ import xxhash
 
 from skillcov.model.trace import Blind, Delivery, Event, Trace
 from skillcov.traces.builder import Builder
+from skillcov.traces.harness.arguments import PLACEHOLDERS
 from skillcov.traces.harness.attempts import UNNAMED
 
 
@@ -21,6 +22,11 @@ def blind_spots(builder: Builder) -> set[Blind]:
     blind: set[Blind] = set()
     for member in family(builder):
         blind |= member.blind if member is builder else member.blind - {"request"}
+        for call in member.withheld:
+            if call.status not in ("denied", "error"):
+                blind.add("arguments")
+                if call.text.strip() in PLACEHOLDERS:  # else a skill that it read would show in its output
+                    blind.add("loads")
         if member.delegations:
             blind.add("subagents")
         if any(not attempt.name and attempt.event.arguments is None for attempt in member.attempts.all):

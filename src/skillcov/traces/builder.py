@@ -6,24 +6,11 @@ from typing import Any, Literal
 import msgspec
 
 from skillcov.model.trace import Action, Blind, Delegate, Ending, Event, Offer, Problem, Read, Rejection, Run
-from skillcov.traces.harness import catalogs, markers, tools
+from skillcov.traces.harness import catalogs, markers, notices, tools
+from skillcov.traces.harness.arguments import as_arguments, too_deep, withheld
 from skillcov.traces.harness.attempts import Attempts
 from skillcov.traces.harness.outputs import Status, unwrap
-from skillcov.traces.jsontext import nests_deeper, parse
 from skillcov.traces.source import ReadOptions
-
-MAX_ARGUMENT_DEPTH = 100
-
-_LOCAL_OUTPUT = ("<local-command-std", "<bash-stdout>", "<bash-stderr>")
-_INTERRUPTIONS = ("[Request interrupted by user", "<turn_aborted>")
-_INJECTED = (
-    *_LOCAL_OUTPUT,
-    *_INTERRUPTIONS,
-    *("<system-reminder>", "<local-command-caveat>", "<task-notification>", "<bash-input>", "<ide_"),
-    *("# AGENTS.md instructions", "<environment_context>", "<user_instructions>", "<skills_instructions>"),
-    *("<subagent_notification>", "<user_shell_command>", "<session_context>", "<state_snapshot>", "<EXTRA_INFO>"),
-    "This session is being continued from a previous conversation",
-)
 
 
 class Builder:
@@ -58,6 +45,10 @@ class Builder:
         self.calls: dict[str, Event] = {}
         self.left_out: set[int] = set()
         """The `id`s of the calls that `loads_only` has seen no reason to keep."""
+        self.withheld: list[Event] = []
+        """Calls with empty or redacted arguments. Those that were refused were the agent's own slips."""
+        self.lost_before = 0
+        """The first line before which part of the run is missing."""
         self.call_count = 0
         self.record_count = 0
         """Set by formats whose trial result states how many records there should be."""
@@ -85,6 +76,11 @@ class Builder:
         new = {name: value for name, value in facts.items() if value and not getattr(self.run, name)}
         self.run = msgspec.structs.replace(self.run, **new)
 
+    def lose(self, line: int) -> None:
+        """The record shows that something which came before `line` is not in it."""
+        self.blind.add("damage")
+        self.lost_before = self.lost_before or line
+
     def user(self, line: int, text: str, *, meta: bool | None = None, source: str = "") -> None:
         """Text in the user's place. `meta`: whether the harness wrote it, if known. `source`: the call it is for."""
         if not text or self._is_repeat(text):
@@ -106,7 +102,9 @@ class Builder:
                 self.attempts.deliver(marked, event, repeated=self.repeating)
             self.user(line, wrapped[0].request, meta=False)
             self._reopen()
-        elif meta or text.startswith(_INJECTED):
+        elif meta or text.startswith(notices.INJECTED):
+            if not (self.deeds or self.actor) and text.startswith(notices.SUMMARIES):
+                self.lose(line)
             self._notice(text)
         elif unknown := re.fullmatch(r"Unknown (?:skill|slash command): /?(\S+)", text):
             self.attempts.refuse(unknown[1], event)
@@ -172,7 +170,12 @@ class Builder:
                 self._repeats.add(call_id)
             return
         self.call_count += 1
-        given = self._arguments(arguments)
+        given = arguments if type(arguments) is dict else as_arguments(arguments)
+        if given is None:
+            self.blind.add("arguments")
+        elif too_deep(given):
+            self.blind.add("damage")
+            given = None
         if self.actor == self.main:
             self.ending, self._before_command = "cut", None
             self.deeds.append((call_id, tool, given))
@@ -190,6 +193,9 @@ class Builder:
         elif given is None:
             if kind == "delegate":
                 self.delegations[call_id] = event
+        elif kind and kind != "search" and kind != "delegate" and withheld(given):
+            event.arguments = None
+            self.withheld.append(event)
         elif tool == "exec" and "input" in given:
             self._script(call_id, event, str(given["input"]))
         elif self.options.loads_only and not tools.bears_on_loads(tool, kind, given, self.cwd):
@@ -281,11 +287,11 @@ class Builder:
 
     def _notice(self, text: str) -> None:
         if self.actor == self.main:
-            if text.startswith(_INTERRUPTIONS):
+            if text.startswith(notices.INTERRUPTIONS):
                 self.ending = "interrupted"
-            elif text.startswith(_LOCAL_OUTPUT) and self._before_command:  # a built-in command starts no turn
+            elif text.startswith(notices.LOCAL_OUTPUT) and self._before_command:  # a built-in command starts no turn
                 self.ending = self._before_command
-        if text.startswith(("<system-reminder>", "# AGENTS.md", "<skills_instructions>", "<user_instructions>")):
+        if text.startswith(notices.WITH_CATALOG):
             self.offer(catalogs.catalog_in(text))
 
     def _is_repeat(self, text: str) -> bool:
@@ -296,20 +302,6 @@ class Builder:
                 return True
         self._said.append(text)
         return False
-
-    def _arguments(self, arguments: Any) -> dict[str, Any] | None:
-        if type(arguments) is not dict:
-            if not isinstance(arguments, str | list):
-                self.blind.add("arguments")
-                return None
-            parsed = parse(arguments or "{}") if isinstance(arguments, str) else None
-            arguments = parsed if isinstance(parsed, dict) else {"input": arguments}
-        given: dict[str, Any] = arguments
-        for value in given.values():
-            if type(value) in (dict, list) and nests_deeper(value, MAX_ARGUMENT_DEPTH):
-                self.blind.add("damage")
-                return None
-        return given
 
     def _script(self, call_id: str, event: Event, script: str) -> None:
         from skillcov.traces.harness.code_mode import UNKNOWN, calls_in

@@ -22,6 +22,8 @@ _NEVER_ENTERED = (".git", ".hg", "node_modules", "__pycache__", ".venv", ".mypy_
 _CANDIDATE = re.compile(
     r"\.(?:jsonl?|ndjson|txt|log|out|(?:std)?err|eval|pb|binpb|otlp|db)(?:\.gz|\.zstd?)?$", re.IGNORECASE
 )
+_PACKED = r"(?i)\.(?:jsonl?|ndjson|eval|otlp)(?:\.\w+)?\.(?:bz2|xz|lzma|lz4?|br|z|sz|snappy|zip|7z|rar|gpg|age|enc)$"
+_ARCHIVE = r"(?i)\.(?:zip|tar|tgz|tar\.gz|tar\.zstd?)$"
 
 
 @storage.remembering_listings()
@@ -138,12 +140,22 @@ class _Search:
         elif self._is_new(entry) and not re.search(r"agent-[^\\/]*\.meta\.json$", path[-120:]):
             if candidate or re.match(rb'\W{0,8}\{\s*"', storage.peek(path, 256).replace(b"\0", b"")):
                 files.append(Source(path=path, size=entry.size))
+            elif _holds_packed_traces(path):
+                message = "this may hold traces, but is packed in a way that is not read. Unpack it, or move it away."
+                self.problems.append(Problem(code="unreadable-trace", file=path, message=message, unread=True))
             elif not in_trial:
                 self.passed_over += 1
 
     def _add_trial(self, path: str, folder: str, files: list[Source], named: bool) -> None:
         size = sum(file.size for file in files)
         self.trials.append(Source(path=path, size=size, named=named, parts=tuple(grouped(files)), trial=folder))
+
+
+def _holds_packed_traces(path: str) -> bool:
+    """By its name, or by the names of an archive's first members."""
+    if re.search(_PACKED, path[-40:]):
+        return True
+    return bool(re.search(_ARCHIVE, path[-40:]) and re.search(rb"\.(?:jsonl|ndjson)", storage.peek(path, 2**16)))
 
 
 def _is_trial(folder: str, names: list[str]) -> bool:

@@ -25,6 +25,10 @@ def settle(document: Document, *builders: Builder) -> None:
         last.ending = "cut"
     for builder in builders:
         builder.rejected = refused | builder.rejected
+        if builder.lost_before and not document.damaged:
+            message = "part of the run before this line is missing; what it held is unknown. Give the whole log."
+            line, builder.lost_before = builder.lost_before, 0
+            builder.problems.append(Problem(code="missing-record", file=document.path, line=line, message=message))
         if document.damaged or (document.cut and builder.file):
             builder.blind.add("damage")
 

@@ -12,6 +12,7 @@ from skillcov.model.trace import Event, Offer
 from skillcov.traces import storage
 from skillcov.traces.builder import Builder
 from skillcov.traces.document import Document
+from skillcov.traces.formats.claude_chain import Jump, first_loss
 from skillcov.traces.harness import catalogs, markers
 from skillcov.traces.jsontext import mappings, parse, string, text_of
 from skillcov.traces.parts import open_part, settle
@@ -19,7 +20,7 @@ from skillcov.traces.source import ReadOptions, Source
 
 MAX_SPILLED_BYTES = 16 * 2**20
 
-_ATTACHMENTS = ("skill_listing", "dynamic_skill", "invoked_skills", "hook_additional_context", "queued_command")
+_ATTACHMENTS = ("skill_listing", "dynamic_skill", "invoked_skills", "hook_additional_context", "queued_command", "file")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 
 
@@ -52,6 +53,7 @@ class Attachment(Struct, gc=False, rename="camel"):
     skills: Any = None
     skill_names: Any = None
     prompt: Any = None
+    filename: Any = None
 
 
 class Record(Struct, gc=False, kw_only=True, rename="camel"):
@@ -108,6 +110,7 @@ def read(document: Document, source: Source, options: ReadOptions) -> Iterator[B
         if parent.adopt(child.builder, call_id) and not child.reported_to(parent):
             builder.blind.add("subagents")
     for session in sessions:
+        session.check_links()
         yield session.builder
 
 
@@ -119,7 +122,7 @@ def _sessions(document: Document, options: ReadOptions, folder: str) -> Iterator
         speaks = type(record.message) is Message
         if speaks is not (record.type in ("user", "assistant")) and (record.uuid or not speaks):
             document.fault("broken-record", line)
-        elif record.uuid or record.stream_id or record.message:
+        elif record.uuid or record.stream_id or record.message or record.attachment:
             if (name := record.session_id or record.stream_id) and name != known:
                 opens = record.parent_uuid is None if record.session_id else record.subtype == "init"
                 if known and opens and not session.builder.empty:
@@ -144,6 +147,13 @@ class _Session:
         self.own: str | None = None
         """The subagent id of the file's own records, which is empty unless it is a subagent's file."""
         self.seen: dict[str, Message] = {}
+        self.previous: str | None = None
+        self.linked = False
+        """Some reply names the record before it as its parent."""
+        self.jumps: list[Jump] = []
+        self.bookkeeping: set[str] = set()
+        self.opened = False
+        """A stream's `init` was seen."""
         self.last_words = ""
         """The main agent's last text, if nothing has followed it."""
 
@@ -151,6 +161,11 @@ class _Session:
         """Whether a subagent's record reaches its end. Many lack a stop reason, but the parent got the last words."""
         words = self.last_words.strip()[:100]
         return self.builder.ending != "cut" or bool(words and any(words in event.text for event in parent.events))
+
+    def check_links(self) -> None:
+        native = self.builder.unique
+        if (self.linked or native) and (line := first_loss(self.jumps, self.seen, self.bookkeeping, native=native)):
+            self.builder.lose(line)
 
     def feed(self, line: int, record: Record) -> None:
         builder, kind, message = self.builder, record.type, record.message
@@ -164,13 +179,25 @@ class _Session:
             if kind == "user":
                 self._user(line, record, message)
             else:
+                if (parent := record.parent_uuid) and not record.is_sidechain:
+                    if parent == self.previous:
+                        self.linked = True
+                    else:
+                        self.jumps.append(Jump(line, parent, self.previous))
                 self._assistant(line, record, message)
-        elif kind == "attachment" and record.attachment and record.attachment.type in _ATTACHMENTS:
+            self.previous = uuid or ""
+            return
+        if record.uuid:
+            self.bookkeeping.add(record.uuid)
+            self.previous = record.uuid if self.seen else None
+        if kind == "attachment" and record.attachment and record.attachment.type in _ATTACHMENTS:
             self._attachment(line, record.attachment)
         elif kind == "system":
             self._system(line, record)
         elif kind == "result" and not record.parent_call:
             builder.actor = self.main
+            if builder.unique and not self.opened:  # the harness's own stream, without its start
+                builder.lose(1)
             if record.subtype == "success" and not record.is_error:
                 if not builder.deeds:  # `--output-format json` keeps nothing but the answer
                     builder.blind.add("calls")
@@ -258,6 +285,9 @@ class _Session:
                 builder.skill(line, marked._replace(name=string(skill, "name"), route="preload"), repeated=True)
         elif kind == "hook_additional_context":
             builder.note("injected", line, text_of(parse(bytes(attachment.content))))
+        elif kind == "file" and str(attachment.filename).lower().endswith(("/skill.md", "\\skill.md")):
+            if attached := markers.in_attached_file(attachment.filename, parse(bytes(attachment.content))):
+                builder.skill(line, attached, repeated=True)
         elif kind == "queued_command":
             builder.user(line, text_of(attachment.prompt), meta=False)
 
@@ -266,9 +296,10 @@ class _Session:
         if kind == "init":
             builder.describe(agent="claude-code", cwd=record.cwd)
             builder.context.append(record.model)
+            self.opened = True
             builder.ending = "cut"
             if record.slash_commands:  # a stream shows neither such a command nor the body that it brings
-                builder.hidden_load = r"^\s*/"
+                builder.hidden_load = r"^\s*/|@\S{0,500}SKILL\.md"
             if isinstance(record.skills, list):
                 builder.offer([Offer(name) for name in record.skills if isinstance(name, str)])
         elif kind == "compact_boundary":

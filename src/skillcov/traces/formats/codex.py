@@ -63,6 +63,7 @@ class _Thread:
         self.builder, self.relatives = builder, relatives or {}
         self.parent = ""
         self.forked = False
+        self.begun = False
         self.own_from = 0
         self.failed = False
 
@@ -80,6 +81,10 @@ class _Thread:
         elif record.type == "response_item":
             count = builder.call_count
             add_item(builder, line, payload)
+            if not (builder.session or self.begun) and builder.deeds:
+                self.begun = True
+                if not any(event.kind == "user" for event in builder.events):  # neither a header nor a request
+                    builder.lose(line)
             if builder.repeating and builder.call_count > count:  # its first own call ends the copied history
                 builder.repeating = False
             self.failed = False

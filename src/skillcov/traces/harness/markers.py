@@ -8,8 +8,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from skillcov.model.trace import Route
+from skillcov.traces.harness.serialised import decoded, reports_failure, text_within
 from skillcov.traces.harness.tools import plain_tool
-from skillcov.traces.jsontext import mapping, parse, string
+from skillcov.traces.jsontext import mapping, string
 
 BASE_DIRECTORY = "Base directory for this skill: "
 
@@ -24,6 +25,7 @@ _REFUSAL = (
     r"(?:not found|not available|disabled|cannot be|does not exist)"
     r"""|Skill not found(?:: (?P<d>\S+))?|Failed to (?:load|activate|read) skill|No such skill|params/name must)"""
     r"""|Error(?: executing [^\n:]{1,80})?: |\[?ERROR\b|Tool execution (?:denied|failed|cancelled)"""
+    r"|Traceback \(most recent call last\)"
 )
 _ACKNOWLEDGEMENT = (
     r'Launching skill: (?P<a>\S+)|Skill "(?P<b>[^"\n]+)" (?:loaded successfully|completed \(forked|launched \(forked)'
@@ -104,7 +106,7 @@ def name_in_path(path: str) -> str:
 
 def refusal(output: str) -> Marked | None:
     """The skill, if named, of a refusal. Several harnesses mark these as successes."""
-    if output.startswith("{") and mapping(parse(output)).get("error"):
+    if output.startswith("{") and reports_failure(mapping(decoded(output))):
         return Marked()
     match = re.match(_REFUSAL, output)
     return Marked(_named(match).rstrip(".")) if match else None
@@ -119,8 +121,8 @@ def acknowledged(output: str) -> str:
 def in_result(output: str) -> Marked:
     """The skill in a load tool's output."""
     output = output.lstrip()
-    if output.startswith("{") and (data := mapping(parse(output))):
-        body = string(data, "instructions", "contents", "content", "body", "result", "output")
+    if data := decoded(output):
+        body = string(data, "instructions", "contents", "content", "body", "result", "output") or text_within(data)
         return Marked(string(data, "skill_name", "name"), body)
     for pattern, closing in _RESULTS:
         if match := re.match(pattern, output, re.DOTALL):
@@ -189,6 +191,16 @@ def in_body(text: str) -> Marked:
         folder, _, text = text.removeprefix(BASE_DIRECTORY).partition("\n")
     body = text.rpartition("\n\nARGUMENTS: ")[0] or text
     return Marked(name_in_path(folder.strip()), body.strip("\n"), _file_in(folder))
+
+
+def in_attached_file(path: str, content: object) -> Marked | None:
+    """A SKILL.md that `@path` brought, unless it is only the frontmatter or lines from further down."""
+    file = mapping(mapping(content).get("file"))
+    text = string(file, "content")
+    body = text.partition("\n---")[2] if text.startswith("---") else text
+    if file.get("startLine", 1) != 1 or not re.search(r"^[^#\s]", body, re.MULTILINE):
+        return None
+    return Marked(name_in_path(path), text, path, "mention")
 
 
 def tag(name: str, text: str) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skillcov.traces.harness.serialised import decoded, exit_code
 from skillcov.traces.jsontext import mapping, parse, string
 
 Status = Literal["ok", "error", "denied", "unknown"]
@@ -37,7 +38,8 @@ _EXIT_TRAILER = re.compile(
     r" with exit code (-?\d+)[.\]>]++\s*+\Z",
     re.MULTILINE,
 )
-_RESULT_FIELDS = frozenset(("output", "error", "stdout", "stderr", "exit_code", "status", "metadata"))
+_EXIT_FIELD = re.compile("exit_code|exitCode|returncode")
+_RESULT_FIELDS = {"output", "error", "stdout", "stderr", "status", "metadata", *_EXIT_FIELD.pattern.split("|")}
 _CUT_AT_START = (
     "<persisted-output>",
     "Warning: truncated output",
@@ -135,10 +137,10 @@ def _from_shell(output: Output) -> None:
         _exited(output, code[1])
     elif text.startswith(("Command running in background", "Command was manually backgrounded")):
         output.status = "unknown"
-    elif text.startswith("{") and "exit_code" in text and _RESULT_FIELDS.issuperset(result := mapping(parse(text))):
-        if isinstance(exit_code := mapping(result.get("metadata", result)).get("exit_code"), int):
+    elif text.startswith("{") and _EXIT_FIELD.search(text) and set(result := mapping(decoded(text))) <= _RESULT_FIELDS:
+        if (stated := exit_code(mapping(result.get("metadata", result)))) is not None:
             output.text = string(result, "output", "stdout") + string(result, "error", "stderr")
-            _exited(output, exit_code)
+            _exited(output, stated)
     elif text.startswith(("Output: ", "Command: ", "<untrusted_context>")) and "\nProcess Group PGID: " in text[-80:]:
         output.text = text.rpartition("\nProcess Group PGID: ")[0].partition("Output: ")[2]
         code = re.search(r"\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs): [^\n]*+)*+\Z", output.text)

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from skillcov.traces.harness.outputs import Status
+from skillcov.traces.harness.serialised import exit_code, reports_failure
 from skillcov.traces.harness.tools import kind_of
 from skillcov.traces.jsontext import mapping, mappings, string, text_of
 
@@ -61,8 +62,4 @@ def plain_result(value: object) -> tuple[str, Flag]:
 
 
 def _flag(data: dict[str, Any]) -> Flag:
-    code = next((data[key] for key in ("exit_code", "exitCode", "returncode") if type(data.get(key)) is int), None)
-    if code is not None:
-        return "error" if code else "ok"
-    failed = data.get("error") or data.get("isError") or data.get("is_error") or data.get("success") is False
-    return "error" if failed or data.get("status") in ("error", "failed") else "unflagged"
+    return "error" if reports_failure(data) else "unflagged" if exit_code(data) is None else "ok"
