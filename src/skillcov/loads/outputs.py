@@ -36,7 +36,7 @@ class Output:
         numbered = next((wanted for wanted in self.wanted if not wanted.exact), None)
         first = numbered or next(iter(self.wanted), None)
         # Any other file may itself be JSON that quotes a skill.
-        carried = self.wanted or (request.names_skill_file and not event.actions)
+        carried = self.wanted or (request.names_skill_file and not (request.other_files or request.searches))
         text = (carried and text_within(decoded(event.text))) or event.text
         text = without_numbers(plain(text), first.first_line if first else 1, likely=bool(numbered))
         self.page = Page(text, known, event.truncated, request.echoed, self.alone)
@@ -82,11 +82,12 @@ class Output:
 
     def _whole_bodies(self) -> Iterator[Sighting]:
         """The given skills of which a search printed every line."""
+        text = "".join(f"{line.rstrip()}\n" for line in self.page.lines)
         for name in self.request.searched[:_MAX_WANTED]:
             if skill := self.known.skill(name):
                 body = to_lines(skill.text)[skill.body_line - 1 :]
-                if all(line.strip() in self.event.text for line in body):
-                    yield Sighting(skill.name, "shell-read", body, skill.body_line)
+                if all(f"{line.strip()}\n" in text for line in body):  # each may follow a path and a number
+                    yield Sighting(skill.name, self.request.route, body, skill.body_line)
 
     def _has_pattern(self) -> bool:
         return any(not wanted.folder for wanted in self.wanted)

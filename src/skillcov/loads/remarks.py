@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from skillcov.loads.known import Known
+from skillcov.loads.tops import instructs
 from skillcov.model.trace import Delivery, Event, LoadStatus
 
 _FAILURE = re.compile(
@@ -38,7 +39,10 @@ def outcome(delivery: Delivery, event: Event, name: str, known: Known) -> tuple[
     if delivery.body != text and not text.startswith(("{", "[{", '"', "'")):  # the harness marked it
         return None
     said = delivery.body or text
-    if len(said) > _LONGEST_REMARK and not said.startswith(_STAND_INS):
+    skill = known.skill(name)
+    if said.startswith("---") and skill and not instructs(said.split("\n")) and instructs(skill.text.split("\n")):
+        return "unresolved", "the result holds the frontmatter and no instructions"
+    if len(said) > _LONGEST_REMARK and not (said.startswith(_STAND_INS) or (skill and _FAILURE.search(said, 0, 40))):
         return None
     if not is_remark([line for line in said.split("\n") if line.strip()], name, known):
         return None

@@ -14,7 +14,10 @@ from skillcov.activity.paths import base_name, resolve
 from skillcov.model.trace import Event, Execute, Read, Route, Shell, Trace
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from skillcov.activity.observer import Observer
+    from skillcov.model.activity import Command
 
 _SKILL_FILE = re.compile(r"(?<![\w.-])skill\.md(?![\w-]|\.\w)")
 _VIEWER = re.compile(
@@ -61,7 +64,7 @@ class Request(Struct, frozen=True, kw_only=True):
     names_skill_file: bool = False
     searches: bool = False
     searched: tuple[str, ...] = ()
-    """The folders of the SKILL.md files that a search was given."""
+    """The names in a search, any of which may be a skill's folder."""
 
 
 def source_of(event: Event) -> str:
@@ -103,7 +106,7 @@ class Requests:
             path = resolve(read.path, resolve(self._trace.run.cwd))
             if not _is_skill_file(path):
                 self._catch_up(index)
-                path = self._observer.ledger.origins.get(path, path) if self._observer else path
+                path = _original(path, self._observer.ledger.origins.get(path, "") if self._observer else "", event)
             wanted, is_skill = Wanted(path, read.first_line, read.line_count, True), _is_skill_file(path)
             return Request(route="file-read", wanted=(wanted,) * is_skill, other_files=not is_skill)
         return self._parsed(index, event)
@@ -129,9 +132,7 @@ class Requests:
         observer = self._started()
         commands_before = len(observer.ledger.commands)
         stream = [
-            replace(piece, path=piece.origin)
-            if isinstance(piece, Excerpt) and _is_skill_file(piece.origin) and not _is_skill_file(piece.path)
-            else piece
+            replace(piece, path=_original(piece.path, piece.origin, event)) if isinstance(piece, Excerpt) else piece
             for piece in observer.follow(index, event)
         ]
         commands = observer.ledger.commands[commands_before:]
@@ -159,13 +160,23 @@ class Requests:
             skill_first=bool(wanted) and isinstance(first, Excerpt) and first.path == wanted[0].path,
             names_skill_file=globbed or bool(_SKILL_FILE.search(source.lower())),
             searches=any(command.program.lower() in _SEARCHERS for command in commands[-1:]),
-            searched=tuple(
-                base_name(resolve(word, command.cwd).rpartition("/")[0])
-                for command in commands
-                if command.program.lower() in _SEARCHERS and command.program != "diff"
-                for word in filter(_is_skill_file, command.words)
-            ),
+            searched=_names_in(f"{source} {commands[-1].cwd}") if _only_filters(commands) else (),
         )
+
+
+def _only_filters(commands: Sequence[Command]) -> bool:
+    programs = {command.program.lower() for command in commands}
+    return not programs.isdisjoint(_SEARCHERS) and programs.isdisjoint(("diff", "git"))
+
+
+def _names_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(re.findall(r"[\w.-]+", text)))
+
+
+def _original(path: str, origin: str, event: Event) -> str:
+    """The SKILL.md of which `path` is a copy. The output must name it too: not every write is followed."""
+    named = _is_skill_file(origin) and base_name(origin.rpartition("/")[0]) in event.text
+    return origin if named and not _is_skill_file(path) else path
 
 
 def _is_skill_file(path: str) -> bool:

@@ -12,6 +12,7 @@ _FRONTMATTER = re.compile(
 )
 _FIELD = re.compile(r"^[\"']?([\w.-]+)[\"']?:[ \t]*(.*)", re.MULTILINE)
 _NAME = re.compile(r"[a-z0-9]+(?:[-_:][a-z0-9]+)*+")
+_CUT_MARK = re.compile(r"[\[(<.…]\W{0,8}(?:\w++ ){0,3}(?:truncated|omitted|clipped)\b.{0,60}[\])>.…] *")
 _SKILL_FIELDS = {
     "name", "description", "license", "compatibility", "metadata", "allowed-tools", "version", "author", "tags",
     "argument-hint", "when_to_use", "user-invocable", "disable-model-invocation",
@@ -66,4 +67,4 @@ def body_of(lines: Sequence[str]) -> Sequence[str]:
 
 def instructs(lines: Sequence[str]) -> bool:
     """Whether the top of a skill goes on past its frontmatter and title."""
-    return any(line.strip() and not line.startswith("#") for line in body_of(lines))
+    return any(line.strip() and not line.startswith("#") and not _CUT_MARK.fullmatch(line) for line in body_of(lines))

@@ -29,7 +29,8 @@ def blind_spots(builder: Builder) -> set[Blind]:
                     blind.add("loads")
         if member.delegations:
             blind.add("subagents")
-        if any(not attempt.name and attempt.event.arguments is None for attempt in member.attempts.all):
+        unnamed = (attempt for attempt in member.attempts.all if not attempt.name)
+        if any(attempt.status != "failed" or attempt.event.arguments is None for attempt in unnamed):
             blind.add("loads")
     requests = [event.text for event in builder.events if event.kind == "user"]
     if not requests:

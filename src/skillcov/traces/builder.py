@@ -7,7 +7,7 @@ import msgspec
 
 from skillcov.model.trace import Action, Blind, Delegate, Ending, Event, Offer, Problem, Read, Rejection, Run
 from skillcov.traces.harness import catalogs, markers, notices, tools
-from skillcov.traces.harness.arguments import as_arguments, too_deep, withheld
+from skillcov.traces.harness.arguments import PLACEHOLDERS, as_arguments, too_deep, withheld
 from skillcov.traces.harness.attempts import Attempts
 from skillcov.traces.harness.outputs import Status, unwrap
 from skillcov.traces.source import ReadOptions
@@ -222,6 +222,8 @@ class Builder:
                 return None
             self.left_out.remove(id(event))
             event.actions = tools.actions_of(event.tool, event.arguments or {}, self.cwd)
+        if len(text) < 16 and text in PLACEHOLDERS and re.search(r"[*$][^ /]{0,99}/SKILL\.md", str(event.arguments)):
+            self.blind.add("loads")  # neither the path nor the output tells which skills were read
         output = unwrap(text, status, tools.kind_of(event.tool))
         event.text, event.status, event.truncated = output.text, output.status, output.truncated
         if output.first_line and len(event.actions) == 1 and isinstance(read := event.actions[0], Read):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from skillcov.model.trace import Event, LoadStatus, Route
 from skillcov.traces.harness import markers
+from skillcov.traces.harness.arguments import PLACEHOLDERS
 from skillcov.traces.harness.markers import Marked
 
 UNNAMED = "(unnamed)"
@@ -58,7 +59,7 @@ class Attempts:
         elif name := markers.acknowledged(output):
             self._load(attempt, Marked(name))
             self._awaiting.setdefault(event.actor, []).append(attempt)
-        elif output not in ("", "{}", "<elided>", "[REDACTED]"):
+        elif output not in ("", "{}") and output not in PLACEHOLDERS:
             self._load(attempt, markers.in_result(output))
         return attempt
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from skillcov.model.trace import Route
+from skillcov.traces.harness.arguments import PLACEHOLDERS
 from skillcov.traces.harness.serialised import decoded, reports_failure, text_within
 from skillcov.traces.harness.tools import plain_tool
 from skillcov.traces.jsontext import mapping, string
@@ -23,7 +24,8 @@ _REFUSAL = (
     r"""(?:Error: )?(?:Unknown skill:? ['"]?(?P<a>[^\s'"]+)|Unable to load skill (?P<b>\S+)"""
     r"""|Skill ['"`]?(?P<c>[^\s'"`]+)['"`]? (?:was |is )?"""
     r"(?:not found|not available|disabled|cannot be|does not exist)"
-    r"""|Skill not found(?:: (?P<d>\S+))?|Failed to (?:load|activate|read) skill|No such skill|params/name must)"""
+    r"""|Skill not found(?:: (?P<d>\S+))?|No such skill|params/name must"""
+    r"|(?:Failed to|Could not) (?:load|activate|read|find) skill)"
     r"""|Error(?: executing [^\n:]{1,80})?: |\[?ERROR\b|Tool execution (?:denied|failed|cancelled)"""
     r"|Traceback \(most recent call last\)"
 )
@@ -96,7 +98,7 @@ def requested(arguments: dict[str, Any], keys: tuple[str, ...]) -> str | None:
     if string(arguments, "action") in ("list", "search", "unload", "deactivate", "create", "delete"):
         return None
     name = string(arguments, *keys) or (string(arguments, *arguments) if "*" in keys else "")
-    return name_in_path(name.strip().lstrip("/$"))
+    return "" if name in PLACEHOLDERS else name_in_path(name.strip().lstrip("/$"))
 
 
 def name_in_path(path: str) -> str:
