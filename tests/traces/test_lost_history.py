@@ -41,6 +41,7 @@ def test_a_lost_start_or_middle_is_named(kept, line, options):
 
 def test_links_that_prove_nothing():
     hooked = MadeUp().record("attachment").user("Go.").shell("ls").record("progress").shell("make").finish().records
+    listed = MadeUp().user("Go.").offer({"a": "A."}).shell("ls").record("progress").shell("make").finish().records
     rewound = session()
     rewound[5]["parentUuid"] = rewound[2]["uuid"]
     for records in (
@@ -50,13 +51,15 @@ def test_links_that_prove_nothing():
         rewound,
         hooked,
         hooked[1:],
+        [record for record in native(listed) if record["type"] != "progress"],
         [record for record in native(hooked) if "message" in record],
     ):
         assert one(jsonl(records)).whole
 
 
 def test_a_gap_in_a_log_that_keeps_its_bookkeeping():
-    records = native(MadeUp().record("attachment").user("Go.").shell("ls").shell("make").finish().records)
+    run = MadeUp().record("attachment", attachment={"type": "reminder"})
+    records = native(run.user("Go.").shell("ls").shell("make").finish().records)
     assert one(jsonl(records)).whole
     assert not one(jsonl(records[:4] + records[6:])).whole
 

@@ -7,10 +7,12 @@ import msgspec
 
 from skillcov.model.trace import Action, Blind, Delegate, Ending, Event, Offer, Problem, Read, Rejection, Run
 from skillcov.traces.harness import catalogs, markers, notices, tools
-from skillcov.traces.harness.arguments import PLACEHOLDERS, as_arguments, too_deep, withheld
+from skillcov.traces.harness.arguments import LONGEST_PLACEHOLDER, PLACEHOLDERS, as_arguments, too_deep, withheld
 from skillcov.traces.harness.attempts import Attempts
 from skillcov.traces.harness.outputs import Status, unwrap
 from skillcov.traces.source import ReadOptions
+
+_ANY_SKILL_FILE = r"[*$][^ /]{0,99}/SKILL\.md"
 
 
 class Builder:
@@ -173,9 +175,14 @@ class Builder:
         given = arguments if type(arguments) is dict else as_arguments(arguments)
         if given is None:
             self.blind.add("arguments")
-        elif too_deep(given):
-            self.blind.add("damage")
-            given = None
+        suspect = not given
+        for value in given.values() if given else ():
+            if type(value) is str:
+                if len(value) <= LONGEST_PLACEHOLDER and (not value or value in PLACEHOLDERS):
+                    suspect = True
+            elif too_deep(value):
+                self.blind.add("damage")
+                given = None
         if self.actor == self.main:
             self.ending, self._before_command = "cut", None
             self.deeds.append((call_id, tool, given))
@@ -187,13 +194,13 @@ class Builder:
         kind = tools.kind_of(tool)
         if actions is not None:
             event.actions = actions
-        elif keys := markers.name_arguments(tool, self.options.load_tools):
+        elif (not kind or self.options.load_tools) and (keys := markers.name_arguments(tool, self.options.load_tools)):
             if (name := markers.requested(given or {}, keys)) is not None:
                 self.attempts.call(call_id, name, event)
         elif given is None:
             if kind == "delegate":
                 self.delegations[call_id] = event
-        elif kind and kind != "search" and kind != "delegate" and withheld(given):
+        elif suspect and kind not in ("", "search", "delegate") and withheld(given):
             event.arguments = None
             self.withheld.append(event)
         elif tool == "exec" and "input" in given:
@@ -222,7 +229,7 @@ class Builder:
                 return None
             self.left_out.remove(id(event))
             event.actions = tools.actions_of(event.tool, event.arguments or {}, self.cwd)
-        if len(text) < 16 and text in PLACEHOLDERS and re.search(r"[*$][^ /]{0,99}/SKILL\.md", str(event.arguments)):
+        if text[: LONGEST_PLACEHOLDER + 1] in PLACEHOLDERS and re.search(_ANY_SKILL_FILE, str(event.arguments)):
             self.blind.add("loads")  # neither the path nor the output tells which skills were read
         output = unwrap(text, status, tools.kind_of(event.tool))
         event.text, event.status, event.truncated = output.text, output.status, output.truncated

@@ -151,7 +151,7 @@ class _Session:
         self.linked = False
         """Some reply names the record before it as its parent."""
         self.jumps: list[Jump] = []
-        self.bookkeeping: set[str] = set()
+        self.bookkeeping: dict[str, bool] = {}
         self.opened = False
         """A stream's `init` was seen."""
         self.last_words = ""
@@ -164,7 +164,7 @@ class _Session:
 
     def check_links(self) -> None:
         native = self.builder.unique
-        if (self.linked or native) and (line := first_loss(self.jumps, self.seen, self.bookkeeping, native=native)):
+        if (self.linked or native) and (line := first_loss(self.jumps, self.seen, self.bookkeeping, native)):
             self.builder.lose(line)
 
     def feed(self, line: int, record: Record) -> None:
@@ -187,10 +187,11 @@ class _Session:
                 self._assistant(line, record, message)
             self.previous = uuid or ""
             return
+        telling = record.attachment is not None and record.attachment.type in _ATTACHMENTS
         if record.uuid:
-            self.bookkeeping.add(record.uuid)
+            self.bookkeeping[record.uuid] = record.attachment is not None and not telling
             self.previous = record.uuid if self.seen else None
-        if kind == "attachment" and record.attachment and record.attachment.type in _ATTACHMENTS:
+        if kind == "attachment" and record.attachment and telling:
             self._attachment(line, record.attachment)
         elif kind == "system":
             self._system(line, record)

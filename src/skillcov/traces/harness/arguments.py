@@ -13,6 +13,7 @@ PLACEHOLDERS = frozenset(
     for form in ("[{}]", "<{}>", "__{}__", "***{}***")
 ) | {"REDACTED", "***", "****", "********"}
 """What stands where a text was taken out of the record."""
+LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
 
 
 def as_arguments(arguments: object) -> dict[str, Any] | None:
@@ -23,16 +24,12 @@ def as_arguments(arguments: object) -> dict[str, Any] | None:
     return parsed if isinstance(parsed, dict) else {"input": arguments}
 
 
-def too_deep(arguments: dict[str, Any]) -> bool:
-    for value in arguments.values():  # noqa: SIM110 (a generator is slower, and every call comes here)
-        if type(value) in (dict, list) and nests_deeper(value, MAX_DEPTH):
-            return True
-    return False
+def too_deep(value: object) -> bool:
+    return isinstance(value, (dict, list)) and nests_deeper(value, MAX_DEPTH)
 
 
 def withheld(arguments: dict[str, Any]) -> bool:
     """For a tool that can do nothing without arguments."""
     subject = arguments.get("command") or arguments.get("file_path") or arguments.get("cmd") or arguments.get("path")
-    if subject is None:
-        return all(type(value) is str and (not value or value in PLACEHOLDERS) for value in arguments.values())
-    return type(subject) is str and len(subject) < 16 and subject in PLACEHOLDERS
+    values = [subject] if subject else arguments.values()
+    return all(type(value) is str and (not value or value in PLACEHOLDERS) for value in values)
