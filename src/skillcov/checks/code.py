@@ -41,7 +41,7 @@ def calls(pattern: str, record: Record) -> Iterator[Fact]:
 def uses(snippet: str, record: Record) -> Iterator[Fact]:
     for code in record.code:
         if snippet == "*":
-            yield _fact(code, code.text[:400], None)
+            yield _fact(code, calls_in(code).text, None)
         else:
             yield from _found(snippet, code, record, None)
 

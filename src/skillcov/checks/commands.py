@@ -186,6 +186,8 @@ def _only_looks(ran: Invocation) -> bool:
     """Forms that do not do what the command's name says."""
     if ran.name == "npm":
         return [word for word in ran.arguments if not _is_flag(word)] == ["version"]
+    if ran.name == "git" and not {"--continue", "--abort", "--skip"}.isdisjoint(ran.flags):
+        return True
     if ran.name != "git" or "tag" not in ran.arguments[:5]:
         return False
     listing = {"--list", "--sort", "--contains", "--points-at", "--merged", "--delete", "--verify", "-v"}

@@ -42,6 +42,7 @@ _NEEDS: dict[str, tuple[Blind, ...]] = {
     "request": ("request",),
     "output": ("outputs",),
     "mention": ("arguments", "outputs", "written-text"),
+    "remark": (),
 }
 
 
@@ -62,10 +63,11 @@ class _Answer(NamedTuple):
 
 def evaluate(check: Check, record: Record, load: Load) -> Finding:
     """`load` is the skill's first successful load."""
-    judge = _Judge(record, load)
+    judge, since_load = _Judge(record, load), _Judge(record, load, since_load=True)
     undecided: list[tuple[Outcome, _Answer]] = []
     for rule in check.rules:
-        answer = judge.answer(rule.test)
+        # What a subagent did before the load cannot have triggered a rule, though it may have met one in advance.
+        answer = (since_load if rule.verdict == "not_triggered" else judge).answer(rule.test)
         if answer.doubt:
             undecided.append((rule.verdict, answer))
         elif answer.holds:
@@ -85,8 +87,9 @@ def evaluate(check: Check, record: Record, load: Load) -> Finding:
 
 
 class _Judge:
-    def __init__(self, record: Record, load: Load) -> None:
+    def __init__(self, record: Record, load: Load, *, since_load: bool = False) -> None:
         self.record = record
+        self.since_load = since_load
         self.load = load
         self.answers: dict[tuple[Test, bool], _Answer] = {}
 
@@ -110,7 +113,7 @@ class _Judge:
     def _is_whole(self, since_load: bool) -> bool:
         """A subagent that returned before the load did nothing since, so its record is not missed."""
         trace, returned = self.record.trace, self.record.last_subagent
-        over = since_load and returned is not None and returned < self.load.event
+        over = (since_load or self.since_load) and returned is not None and returned < self.load.event
         return is_whole(trace.ending, trace.blind - {"subagents"}) if over else trace.whole
 
     def finding(self, check: Check, rule: Rule, facts: Sequence[Fact]) -> Finding:
@@ -142,7 +145,7 @@ class _Judge:
         if parts := test.any or test.all:
             return _combined((self.answer(part, from_start=from_start) for part in parts), every=test.all is not None)
         # The request and the circumstances come before the load.
-        from_start = from_start or test.request is not None or test.mention is not None
+        from_start = from_start or subject_of(test) in ("request", "mention", "remark")
         from_start = test.since == "start" if test.since else from_start
         facts = self._in_scope(facts_for(test, self.record), from_start)
         facts = filtered(test, facts)

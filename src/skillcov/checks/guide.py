@@ -24,7 +24,8 @@ Subjects take a string, or a list meaning any of them:
   tool     a tool's name; "subagent" is any delegation
   reply    "final" or "any"
   request, output   a pattern in what the user asked, or in what a tool returned
-  mention  the start of a word anywhere but in a skill's text; use it under "none" to say that something never came up
+  mention  starts of words in one line, anywhere but in a skill's text; under "none" it says that this never came up
+  remark   starts of words in one sentence of the request or of the agent's messages and comments; it shows no action
 Filters:
   in: paths, for call, use, imports and value
   part: line, code, comment or prose for text; subject, description, body or line (of the body) for message

@@ -11,7 +11,7 @@ Conclusion = Literal["followed", "violated", "not_triggered", "no_evidence", "un
 
 SUBJECTS = (
     *("run", "read", "write", "call", "use", "imports", "value", "text", "message"),
-    *("tool", "reply", "request", "output", "mention"),
+    *("tool", "reply", "request", "output", "mention", "remark"),
 )
 COMBINATORS = ("any", "all", "none")
 ORDERS = ("after", "before", "not_after", "not_before")
@@ -37,6 +37,7 @@ class Test(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     request: Names | None = None
     output: Names | None = None
     mention: Names | None = None
+    remark: Names | None = None
 
     any: "Annotated[tuple[Test | Name, ...], Meta(min_length=1)] | None" = None
     all: "Annotated[tuple[Test | Name, ...], Meta(min_length=1)] | None" = None

@@ -16,6 +16,7 @@ from skillcov.model.trace import Delegate, Event, Trace
 
 # Tools whose arguments are plans or questions, and so do nothing.
 _TALKING_TOOL = re.compile(r"todo|plan|task|skill|question|ask|search|fetch|agent|message|wait|think", re.I)
+_COMMENT = re.compile(r"(?:#|//) (.*)")
 _LEFT_RUNNING = re.compile(r"^\S*spawn|background': True|async agent|in the background", re.I)
 
 
@@ -124,14 +125,28 @@ class Record:
     @cached_property
     def circumstances(self) -> str:
         """In lower case, all that was asked, said, done and seen, apart from the text of skills."""
-        bodies = [delivery.body for delivery in self.trace.deliveries if delivery.body]
         parts = list(self.arguments.values())
         for index, event in enumerate(self.trace.events):
             if event.kind == "user":
-                parts.append(next((event.text.replace(body, "") for body in bodies if body in event.text), event.text))
+                parts.append(self._asked(event))
             elif event.kind in ("assistant", "error") or (event.kind == "call" and index not in self.skill_texts):
                 parts.append(event.text)
         return "\n".join(parts).lower()
+
+    @cached_property
+    def remarks(self) -> list[tuple[int, str]]:
+        """In lower case and by event, what the user asked and how the agent described its work."""
+        events = self.trace.events
+        found = [(index, self._asked(events[index])) for index in self.requests]
+        found += [(index, event.text) for index, event in enumerate(events) if event.kind == "assistant"]
+        found += [(index, str((event.arguments or {}).get("description", ""))) for index, event in self.calls]
+        found += [(code.event, "\n".join(_COMMENT.findall(code.text))) for code in self.code]
+        return [(index, text.lower()) for index, text in found if text]
+
+    def _asked(self, event: Event) -> str:
+        """Without the text of a skill that came with it."""
+        bodies = (delivery.body for delivery in self.trace.deliveries if delivery.body)
+        return next((event.text.replace(body, "") for body in bodies if body in event.text), event.text)
 
 
 def _is_skill_file(path: str) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from skillcov.activity import calls_in, parse_shell
-from skillcov.checks import code
+from skillcov.checks import code, speech
 from skillcov.checks.commands import CommandPattern, command_pattern, folder_of, invocations, matches, may_match
-from skillcov.checks.facts import INDIRECT, MAYBE_NOT_RUN, NAMESAKE, NO_EFFECT, NOWHERE, REFUSED, UNPARSED, Doubt, Fact
+from skillcov.checks.facts import INDIRECT, MAYBE_NOT_RUN, NAMESAKE, NO_EFFECT, REFUSED, UNPARSED, Doubt, Fact
 from skillcov.checks.language import Test, names_of, subject_of
 from skillcov.checks.patterns import fixed_parts, literal, path_matches, search, word_matches
 from skillcov.checks.record import Record
@@ -40,7 +40,7 @@ def facts_for(test: Test, record: Record) -> list[Fact]:
 def unread_event_for(test: Test, record: Record) -> bool:
     """Whether a call that could not be read may hold what `test` looks for."""
     subject = subject_of(test)
-    if subject in ("tool", "reply", "request", "output", "mention") or not record.unread:
+    if subject in ("tool", "reply", "request", "output", "mention", "remark") or not record.unread:
         return False
     clues = [_clues(subject, name) for name in names_of(getattr(test, subject))]
     return any(
@@ -186,16 +186,6 @@ def _outputs(pattern: str, record: Record) -> Iterator[Fact]:
             yield Fact(index, 1 << 30, found[0], _SUCCESS.get(event.status, "unknown"))
 
 
-def _mentions(start: str, record: Record) -> Iterator[Fact]:
-    """A word that starts so, anywhere. It has no place, and serves to tell that something never came up."""
-    text, start = record.circumstances, start.lower()
-    at = text.find(start)
-    while at > 0 and len(start) < 6 and start[0].isalnum() and text[at - 1].isalpha():
-        at = text.find(start, at + 1)
-    if at >= 0:
-        yield Fact(record.end.event, NOWHERE, start)
-
-
 _FINDERS: dict[str, Callable[[str, Record], Iterable[Fact]]] = {
     "run": _runs,
     "read": _reads,
@@ -210,5 +200,6 @@ _FINDERS: dict[str, Callable[[str, Record], Iterable[Fact]]] = {
     "reply": lambda which, record: record.replies[-1:] if which == "final" else record.replies,
     "request": _requests,
     "output": _outputs,
-    "mention": _mentions,
+    "mention": speech.mentions,
+    "remark": speech.remarks,
 }

@@ -21,6 +21,7 @@ _PHRASES = {
     "request": ("was asked for {}", "was not asked for {}"),
     "output": ("saw output like {}", "saw no output like {}"),
     "mention": ("came across {}", "never came across {}"),
+    "remark": ("spoke of {}", "never spoke of {}"),
 }
 _ANYTHING = {
     "run": ("ran a command", "ran no command"),

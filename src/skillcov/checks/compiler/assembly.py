@@ -6,14 +6,27 @@ from skillcov.checks.compiler.commit import commit_demand
 from skillcov.checks.compiler.conditions import condition_of
 from skillcov.checks.compiler.deeds import deed_demand
 from skillcov.checks.compiler.examples import example_demand
+from skillcov.checks.compiler.fields import fields_demand
+from skillcov.checks.compiler.housekeeping import housekeeping_demand
+from skillcov.checks.compiler.idioms import idiom_demand
 from skillcov.checks.compiler.layout import layout_demand
 from skillcov.checks.compiler.named import named_demand
 from skillcov.checks.compiler.naming import naming_demand
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, said
-from skillcov.checks.compiler.statement import MAX_LENGTH, read_statement
+from skillcov.checks.compiler.statement import MAX_LENGTH, Statement, read_statement
 from skillcov.model.skill import Constraint, Skill
 
-_MECHANISMS = (commit_demand, layout_demand, naming_demand, named_demand, deed_demand, example_demand)
+_MECHANISMS = (
+    commit_demand,
+    layout_demand,
+    naming_demand,
+    fields_demand,
+    housekeeping_demand,
+    named_demand,
+    deed_demand,
+    idiom_demand,
+    example_demand,
+)
 _Rule = tuple[str, Data | None, str, str]
 
 
@@ -23,7 +36,7 @@ def rules_for(constraint: Constraint, skill: Skill) -> list[tuple[str, Data]]:
         return []
     statement = read_statement(constraint, skill)
     condition = condition_of(statement)
-    demand = next(filter(None, (mechanism(statement, condition) for mechanism in _MECHANISMS)), Demand(mechanism=""))
+    demand = demand_of(statement, condition)
     return [
         (name, {"if": test, "verdict": verdict} | ({"reason": reason} if reason else {}))
         for name, test, verdict, reason in (
@@ -33,6 +46,10 @@ def rules_for(constraint: Constraint, skill: Skill) -> list[tuple[str, Data]]:
         )
         if test is not None
     ]
+
+
+def demand_of(statement: Statement, condition: Condition) -> Demand:
+    return next(filter(None, (mechanism(statement, condition) for mechanism in _MECHANISMS)), Demand(mechanism=""))
 
 
 def _impossible(condition: Condition, demand: Demand) -> Iterator[_Rule]:
@@ -56,10 +73,13 @@ def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
         yield demand.mechanism, demand.breach and _given(arose, demand.breach), "violated", reason
     if demand.done and (settled or not (condition.incidental and demand.kept)):
         spoken = None if settled else _spoken_of(condition, demand)
+        spoken = spoken and any_of([spoken, condition.likely])
         reason = demand.done_reason or said(demand.done)
         yield demand.mechanism, _given(arose or spoken, demand.done), "followed", reason
     if demand.lack and (condition.binding or condition.arose):
         yield f"{demand.mechanism} lack", all_of([condition.arose, demand.lack]), "violated", said(demand.lack)
+    elif demand.owed and demand.unused and (given := condition.arose or condition.likely):
+        yield f"{demand.mechanism} unused", all_of([given, demand.unused]), "violated", demand.unused_reason
 
 
 def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
@@ -78,17 +98,32 @@ def _given(arose: Data | None, test: Data) -> Data | None:
 
 def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     untouched = demand.trace and absent(demand.trace)
-    if condition.asked:
+    if condition.asked and (untouched or condition.by_user):
         unasked = all_of([{"none": {"request": condition.asked}}, untouched])
         yield "request", unasked, "not_triggered", "was asked for no such thing"
-    if condition.telling and untouched and not demand.kept:
-        # Code has many ways to do without the named call, so there every word has to be missing.
-        missing = all_of if demand.mechanism == "code" else any_of
-        unsaid = missing({"none": {"mention": word}} for word in condition.telling)
-        unsaid = all_of([unsaid, *({"none": {"mention": name}} for name in condition.names)])
+    if not demand.unused or condition.arose or condition.always:
+        return
+    unlikely = condition.likely and {"none": condition.likely}
+    if demand.siblings and not condition.past and not condition.incidental:
+        reason = "used the skill's commands for other cases, and never spoke of this one"
+        yield "siblings", all_of([demand.unused, demand.siblings, unlikely]), "not_triggered", reason
+    if unsaid := _unsaid(condition, demand):
+        reason = "neither spoke of this case nor used what the rule names"
         yield (
-            "words",
-            all_of([unsaid, untouched]),
+            f"words {demand.mechanism} {condition.activity}",
+            all_of([demand.unused, unsaid, unlikely]),
             "not_triggered",
-            "neither spoke of this case nor used what the rule names",
+            reason,
         )
+
+
+def _unsaid(condition: Condition, demand: Demand) -> Data | None:
+    """That the condition's own words never came up, where a run that met the case would have used them."""
+    if condition.past or condition.known or (condition.central and demand.mechanism != "command"):
+        return None
+    unnamed = [{"none": {"mention": name}} for name in condition.names]
+    if condition.activity:
+        missing = any_of({"none": {"mention": word}} for word in condition.telling)
+    else:  # a state of affairs is told in one breath
+        missing = {"none": {"mention": list(condition.cases)}} if condition.cases else None
+    return missing and all_of([missing, *unnamed])

@@ -30,6 +30,12 @@ class Background(NamedTuple):
     """Each name that its Python examples import, with the dotted name that it stands for."""
     defined: frozenset[str]
     """Functions and classes of its own examples, which an agent may well name otherwise."""
+    files: frozenset[str]
+    """Names that it uses as those of files, whatever their ending."""
+    documents: frozenset[str]
+    """The files of notes or data that it names."""
+    scripts: frozenset[str]
+    """Those that it brings."""
 
 
 def background_of(skill: Skill) -> Background:
@@ -68,6 +74,9 @@ def _background(name: str, description: str, text: str) -> Background:
         - {"if", "for", "then", "do", "while", "else", "elif"},
         imported,
         frozenset(re.findall(r"\b(?:def|class|function|func) (\w+)", code)),
+        frozenset(re.findall(r"(?:(?<![:/])/|open\(['\"]|=['\"])([\w-]+\.[a-z]{2,5})(?=['\"`\s])", text)),
+        frozenset(re.findall(r"`([\w-]+\.(?:md|txt|json|ya?ml|toml|csv))`", text)),
+        frozenset(re.findall(r"(?:\b(?:scripts|bin)/|\b(?:node|python3?|bash) )([\w-]+\.(?:py|sh|js|mjs|ts))\b", text)),
     )
 
 

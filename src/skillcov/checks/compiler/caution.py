@@ -13,16 +13,17 @@ from skillcov.checks.patterns import literal
 
 # The point of such a rule is a time, a limit or an extent that the name alone does not show.
 _MORE_THAN_USE = re.compile(
-    r"\b(?:before|after(?:wards)?|until|once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
+    r"\b(?:before(?! (?:considering|finishing|continuing|proceeding))|after|until|once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
     r"within|no more|for (?:all|each)|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
 )
 _MOST_WORDS_AFTER = 6
 """After a command, and apart from its purpose. More words than this add a demand of their own."""
 _MEANS = re.compile(
-    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|add|as in|prefer)"
+    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|add|as in|prefer|set|subclass)"
     r"(?: [\w'-]+){0,3}):? $",
     re.I,
 )
+_OTHER_WAY = re.compile(r"\bor (?!(?:\w+ ){0,2}`)|\b(?:similar|equivalent|usually|typically|default|suggest)\b")
 # With no further argument these are run for many reasons.
 _ALL_PURPOSE = re.compile(
     r"(?:git (?:add|commit -m|log|show)|gh api|curl|rg|grep|jq|python3?|cat|ls|find|sed)(?: (?:\*|<[^>]*>))+"
@@ -36,7 +37,10 @@ def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
     if not written and _MORE_THAN_USE.search(statement.words.removeprefix("always ")):
         return True
     if first.kind == "command":
-        if len(re.findall(r"[a-z]+", statement.words.rpartition("`")[2].partition(" to ")[0])) > _MOST_WORDS_AFTER:
+        if (
+            len(re.findall(r"[a-z]+", statement.words.rpartition("`")[2].partition(" to ")[0].partition(" before ")[0]))
+            > _MOST_WORDS_AFTER
+        ):
             return True
         generalised = "*" in str(first.test.get("run", "")) and "*" not in first.span.text
         if not _MEANS.search(first.span.before) or (generalised and _ALL_PURPOSE.fullmatch(str(first.test.get("run")))):
@@ -46,6 +50,17 @@ def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
     used = {term.span for term in terms}
     others = (span for span in statement.wanted if span not in used and not span.example and "(" not in span.before)
     return any(kind_of(span, background_of(statement.skill)) in ("other", "snippet") for span in others)
+
+
+def is_sole_way(statement: Statement, terms: list[Term]) -> bool:
+    """Whether a run that used none of the terms cannot have followed the rule."""
+    first = terms[0]
+    if first.optional or first.span.example or _OTHER_WAY.search(statement.words):
+        return False
+    used = {term.span for term in terms}
+    if any(re.search(r"\bor\b", span.before) and span not in used and span.text[0] != "-" for span in statement.wanted):
+        return False
+    return first.kind in ("file", "value") or _MEANS.search(first.span.before) is not None
 
 
 def each_time(statement: Statement, condition: Condition, terms: list[Term]) -> Data | None:

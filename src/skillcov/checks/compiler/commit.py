@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skillcov.checks.compiler.limits import length_limit
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of
 from skillcov.checks.compiler.statement import Statement
-from skillcov.checks.compiler.work import STAGE
+from skillcov.checks.compiler.work import COMMIT, STAGE, STAGE_EVERYTHING
 from skillcov.checks.patterns import literal
 
 _HEADER = r"\A[a-z]+(?:\([^()]+\))?!?: \S"
@@ -16,7 +16,6 @@ _NOT_IMPERATIVE = (
 )
 _IMPERATIVE_AFTER_ALL = r"(?i)\A(?:embed|shed|string|spring)\b"
 _BREAKING_MARK, _BREAKING_FOOTER = r"\A[a-z]+(?:\([^()]+\))?!:", r"^BREAKING[ -]CHANGE:"
-_EVERYTHING = {"run": ["git add -A", "git add .", "git commit -a"]}
 _SECRETS = r"(?i)\.env\b|credential|secret|\.pem\b|\.key\b|id_rsa"
 
 
@@ -69,6 +68,8 @@ def _faults(statement: Statement, message: Data) -> Iterator[tuple[Data, str]]:
     if {"feat", "fix"} <= set(types) and len(types) > 4:
         fault = subject | {"lacking": rf"\A(?:{'|'.join(types)})[(!:]"}
         yield fault, "whose type is not among those allowed"
+    elif statement.says(r"\b(?:no|not|never|without)\b[^,;]*\b(?:conventional|type)[- ](?:commits? )?prefix"):
+        yield subject | {"matching": _HEADER}, "that starts with a type"
     elif not statement.negative and (
         statement.says(r"^(?:use|follow|write|format|commit)\b[^;:(]{0,40}conventional[- ]commits?\b")
         or re.search(r"<?type>?\(<?scope>?\)|<?type>?: <?\w", statement.shall)
@@ -128,17 +129,21 @@ def _markers(statement: Statement, message: Data) -> Demand | None:
 
 
 def _staging(statement: Statement) -> Demand | None:
+    if statement.says(r"^stage and commit in (?:a single|one) (?:call|command)"):
+        apart = {"tool": "*", "matching": r"\bgit commit\b", "lacking": r"\bgit add\b"}
+        done = all_of([COMMIT, STAGE, {"none": apart}])
+        return Demand(mechanism="staging", done=done, done_reason="staged and committed in one call", specific=True)
     if not statement.says(r"^(?:\w+ ){0,2}stag(?:e|ing) [a-z]") and not (
         statement.negative and statement.says(r"\bcommit\b")
     ):
         return None
     if statement.negative and re.search(r"(?i)secret|sensitive|credential|\.env\b", statement.shall):
-        risky = {"any": [STAGE | {"matching": _SECRETS}, _EVERYTHING]}
+        risky = {"any": [STAGE | {"matching": _SECRETS}, STAGE_EVERYTHING]}
         reason = "staged files by name, and none that looks like a secret"
         return Demand(mechanism="staging", done=all_of([STAGE, {"none": risky}]), done_reason=reason, specific=True)
     if not statement.negative and statement.says(r"\bexplicit|\bby name|\bspecific files|\bindividually"):
-        done = all_of([STAGE, {"none": _EVERYTHING}])
+        done = all_of([STAGE, {"none": STAGE_EVERYTHING}])
         return Demand(
-            mechanism="staging", breach=_EVERYTHING, done=done, done_reason="staged files by name", specific=True
+            mechanism="staging", breach=STAGE_EVERYTHING, done=done, done_reason="staged files by name", specific=True
         )
     return None

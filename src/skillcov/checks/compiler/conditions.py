@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
-from skillcov.checks.compiler.plans import Condition, Data, any_of, from_start, one_or_list, said
+from skillcov.checks.compiler.plans import Condition, Data, all_of, any_of, from_start, one_or_list, said
 from skillcov.checks.compiler.situations import SITUATIONS
 from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
 from skillcov.checks.compiler.terms import stem
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, FILE_ENDINGS, PROGRAMS, globs_for, languages_in
-from skillcov.checks.compiler.topics import asked_for, starts_of, telling_words
-from skillcov.checks.compiler.work import CODE_FILES, CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
+from skillcov.checks.compiler.topics import asked_for, cases_of, is_central, signs_of_work, starts_of, telling_words
+from skillcov.checks.compiler.work import CODE_FILES, COMMIT, CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
 from skillcov.checks.patterns import literal
 
 _LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
@@ -25,6 +25,9 @@ _ROUTINE = re.compile(
 _NAMED_STAGE = re.compile(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)(?: with no .*)?")
 _NEGATED = re.compile(r"\b(?:no|not|never|without|unless|neither|lacks?|missing|absent|un(?:avail|known|set)\w*)\b|n't")
 _NEEDED = re.compile(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) ")
+_PAST = re.compile(
+    r"\b(?:(?:has|have)(?: just)? been|was|were)(?: just)? (?:\w+ed|made|run|written|built|found)\b|^after "
+)
 _INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
 _ASIDE = re.compile(
     r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
@@ -56,21 +59,29 @@ def condition_of(statement: Statement) -> Condition:
                 said(work.test, denied=True),
             )
         )
-    needs += _situations(when)
+    situations = list(_situations(when))
+    needs += situations
     if place := re.search(r"\b(?:in|to) (the (?:pr|pull request) (?:body|description))", statement.words):
         needs += _situations(place[1])
     needs += _named_command(statement, when)
+    needs += () if arose else _named_things(statement, when)
     if arose and not needs:
         needs.append(({"write": "*"} if arose == {"write": CODE_FILES} else arose, ""))
     activity = re.match(r"\w+ing\b", when) is not None or statement.when.startswith("dealing with")
     return Condition(
         arose=arose,
+        likely=signs_of_work(statement) if activity and not arose and not _NEGATED.search(when) else None,
+        central=is_central(statement),
+        past=_PAST.search(when) is not None,
         needs=tuple(needs),
         words=() if arose else tuple(starts_of(when)),
+        cases=cases_of(when),
+        known=bool(situations),
         names=tuple(
             span.text.rstrip("/").rpartition("/")[2] or span.text for span in spans_in(statement.when) if span.text
         ),
         asked=asked_for(statement),
+        by_user=when.startswith("the user"),
         telling=() if arose else telling_words(statement),
         activity=activity,
         incidental=not activity and not _NEEDED.search(when),
@@ -114,6 +125,23 @@ def _named_command(statement: Statement, when: str) -> Iterator[tuple[Data, str]
         yield test | ({"ok": False} if failed else {}), ""
 
 
+def _named_things(statement: Statement, when: str) -> Iterator[tuple[Data, str]]:
+    """What the condition names, in backticks or by a proper name, has to turn up somewhere."""
+    asserted = re.split(r"\b(?:such as|like|for example|e\.g)\b", _NEGATED.split(statement.when)[0])[0]
+    names = [_clue(span.text) for span in spans_in(asserted)]
+    if _NEGATED.search(when) or not names or not all(names):
+        return
+    # In "`a` or another" the name is only one of the cases.
+    if len(re.findall(r"\bor\b", when)) == len(re.findall(r"`,? or (?:an? )?(?:\w+ )?`", when)):
+        yield {"mention": names}, ""
+
+
+def _clue(text: str) -> str:
+    """The longest word of a span that any use of it would hold."""
+    fixed = re.sub(r"<[^>]*>|\{[^}]*\}|\(.*", "", text).rstrip("/").rpartition("/")[2]
+    return max(re.findall(r"-*\w[\w-]*", fixed), key=len, default="")
+
+
 def work_named(words: str) -> Data | None:
     """The test for a phrase such as "committing", if it is one kind of work and nothing more."""
     return next((work.test for work in WORK if re.fullmatch(work.exactly, words)), None)
@@ -128,10 +156,14 @@ def _exact(statement: Statement, when: str) -> Data | None:
             return {"run": one_or_list(command for span in spans for command in commands_in(span.text))}
         if kinds <= {"call", "name"}:
             return {"call": one_or_list("." + span.text.partition("(")[0].rpartition(".")[2] for span in spans)}
+    if re.fullmatch(r"`(?:, `)*(?:,? or `)? (?:has been|was) run|(?:\w+ ){1,3}(?:was|has been) \w+ with `", when):
+        if kinds == {"command"}:
+            return {"run": one_or_list(command for span in spans for command in commands_in(span.text)), "ok": "maybe"}
     if re.fullmatch(r"` fails", when) and kinds == {"command"}:
         return {"run": commands_in(spans[0].text)[0], "ok": False}
     files = r"(?:an? |the |any )?`(?: or `)?(?: files?)?"
-    edited = rf"{_WRITING} {files}|{files} (?:is|are|has been|have been) (?:edited|changed|modified|written|created)"
+    changed = r"(?:is|are|was|has been|have been) (?:edited|changed|modified|written|created)"
+    edited = rf"(?:{_WRITING}|modify|edit|change) {files}|{files} {changed}"
     if re.fullmatch(edited, when) and kinds == {"path"}:
         return {"write": one_or_list(_as_glob(span.text) for span in spans)}
     languages = languages_in(statement.when)
@@ -139,6 +171,8 @@ def _exact(statement: Statement, when: str) -> Data | None:
         rf"{_WRITING} (?:an? |any )?\S+(?: (?:code|files?|source|scripts?))*", when
     ):
         return {"text": globs_for(languages[0])}
+    if len(languages) == 1 and re.fullmatch(r"committing \S+ (?:changes|code|files)", when):
+        return COMMIT | {"after": {"write": globs_for(languages[0])}}
     return work_named(when)
 
 

@@ -86,7 +86,7 @@ def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
     if (
         banned
         and statement.negative
-        and statement.says(r"\b(?:words?|phrases?|terms?)\b")
+        and statement.says(r'\b(?:words?|phrases?|terms?)\b|\b(?:such as|like) ["“]')
         and not statement.says("instead")
     ):
         fault = files | {"part": "prose", "matching": rf"(?i)\b(?:{'|'.join(map(literal, banned))})\b"}

@@ -2,18 +2,18 @@
 
 import re
 
-from skillcov.checks.commands import family_of
+from skillcov.checks.commands import command_pattern, family_of
 from skillcov.checks.compiler.background import background_of
-from skillcov.checks.compiler.caution import asks_for_more, each_time, is_ambiguous
+from skillcov.checks.compiler.caution import asks_for_more, each_time, is_ambiguous, is_sole_way
 from skillcov.checks.compiler.conditions import work_named
-from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, said
+from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, from_start, said
 from skillcov.checks.compiler.statement import Statement
 from skillcov.checks.compiler.terms import Term, numbers_in, terms_of
 from skillcov.checks.compiler.toolbox import RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
 
 # The thing itself is forbidden, not one use of it.
 _OUTRIGHT_BEFORE = re.compile(
-    r"(?:\b(?:not|never|avoid(?:ing)?|than|instead of|no)|n't)(?: (?:use|using|run|running|call|calling|"
+    r"(?:\b(?:not|never|avoid(?:ing)?|than|instead of|no|without)|n't)(?: (?:use|using|run|running|call|calling|"
     r"import|pass|invoke|"
     r"edit|modify|write to|read|with|the|a|an|any|bare|plain|ever|\w+ such as|\w+ like|\w+ with))* ?\(?$|"
     r"^,? (?:or |and )?$",
@@ -47,6 +47,8 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     loose = [term.loose for term in wanted]
     if (anchor := _anchor(statement, condition)) and wanted[0].kind in ("command", "file"):
         return _in_order(statement, anchor, tests, loose, choice=choice)
+    if condition.past and condition.arose and wanted[0].kind == "command" and not choice:
+        return _afterwards(statement, condition.arose, wanted)
     # "Run the tests" is done even if they fail. "Bump the version with X" is not.
     effect = {} if statement.says(r"\b(?:re-?)?run\b") else {"ok": "maybe"}
     done = (any_of if choice else all_of)(effect | test if "run" in test else test for test in tests)
@@ -58,7 +60,7 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     )
     ruled_out = any_of(term.test for term in avoided if _is_outright(term))
     rival = any_of([ruled_out, _rival(wanted)]) if owed else None
-    unused = any_of(tests) if wanted[0].kind == "command" else trace
+    exact = any_of(tests) if wanted[0].kind == "command" else trace
     return Demand(
         mechanism=wanted[0].kind,
         done=None
@@ -66,10 +68,36 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
         else all_of([done, ruled_out and {"none": ruled_out}, each_time(statement, condition, wanted)]),
         done_reason=said(done) if done else "",
         ambiguous=is_ambiguous(statement, wanted),
-        breach=all_of([rival, absent(unused)]) if rival and unused else None,
+        breach=all_of([rival, absent(exact)]) if rival and exact else None,
         lack=lack if owed and wanted[0].kind in ("command", "file", "tool") else None,
         trace=any_of([trace, rival]),
+        unused=all_of([trace and absent(trace), rival and absent(rival), _nor_otherwise(wanted[0])])
+        if is_sole_way(statement, wanted)
+        else None,
+        unused_reason=said(trace, denied=True) if trace else "",
+        owed=owed and wanted[0].kind != "value",
+        siblings=_siblings(wanted[0], statement),
     )
+
+
+def _nor_otherwise(term: Term) -> Data | None:
+    """A program can be started in ways that hide its name, but not its subcommands."""
+    run = term.test.get("run")
+    words = command_pattern(run).subcommands[:3] if isinstance(run, str) else ()
+    return absent({"run": "*", "matching": " ".join(words)}) if len(words) > 1 else None
+
+
+def _siblings(term: Term, statement: Statement) -> Data | None:
+    """The skill's other scripts, or other subcommands of its own program."""
+    run = term.test.get("run")
+    if not isinstance(run, str):
+        return None
+    background, pattern = background_of(statement.skill), command_pattern(run)
+    if pattern.name in background.scripts and len(background.scripts) > 1:
+        return from_start({"run": sorted(background.scripts - {pattern.name})})
+    if len(pattern.subcommands) > 2:
+        return from_start({"run": " ".join((pattern.name, *pattern.subcommands[:-1]))})
+    return None
 
 
 def _main_terms(wanted: list[Term]) -> list[Term]:
@@ -151,13 +179,27 @@ def _between_spans(statement: Statement) -> Demand | None:
     return None
 
 
+def _afterwards(statement: Statement, step: Data, terms: list[Term]) -> Demand:
+    missed = any_of(step | {"not_before": term.loose} for term in terms)
+    each = (
+        part for term in terms for part in (step | {"before": term.test}, {"none": step | {"not_before": term.test}})
+    )
+    return Demand(
+        mechanism="afterwards",
+        breach=missed if statement.firm and not terms[0].span.example else None,
+        done=None if asks_for_more(statement, terms) else all_of(each),
+        done_reason=f"{said(step)}, and afterwards {' and '.join(said(term.test) for term in terms)}",
+    )
+
+
 def _anchor(statement: Statement, condition: Condition) -> Data | None:
     """What has to come after the thing demanded."""
     before = re.search(r"\b(?:before|prior to) (?:you )?([^,;.]+)\.?$", statement.words)
     if before and (work := work_named(before[1])):
         return work
     first = statement.says(r"^first\b|\bfirst$|\bbeforehand\b") or re.match(r"before|about to", statement.when, re.I)
-    return condition.arose if first and condition.arose and "run" in condition.arose else None
+    arose = condition.arose or {}
+    return {key: value for key, value in arose.items() if key != "after"} if first and "run" in arose else None
 
 
 def _in_order(statement: Statement, anchor: Data, tests: list[Data], loose: list[Data], *, choice: bool) -> Demand:

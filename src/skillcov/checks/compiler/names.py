@@ -29,7 +29,7 @@ def kind_of(span: Span, background: Background) -> Kind:
         return "value"
     if _is_command(span, first, background):
         return "command" if commands_in(text) and text not in ("git", "gh") else "other"
-    if _PATH.fullmatch(text) and _is_path(text):
+    if _PATH.fullmatch(text) and (_is_path(text) or text in background.files):
         return "path"
     if text in ("None", "True", "False", "null", "true", "false", "self", "NaN"):
         return "other"
@@ -45,7 +45,7 @@ def kind_of(span: Span, background: Background) -> Kind:
         return "word" if plain else "name"
     if (
         len(text) < 80
-        and re.search(r"\w[\[(=]|\w [<>=]=? -?\d|\[\w+\]|^%\w$", text)
+        and re.search(r"\w[\[(=]|\w [<>=!]=? -?\d|^\w+: (?:true|false|[\d\"']|\w+\.[A-Z])|\[\w+\]|^%\w$", text)
         and not re.search(r"\.\.\.|<\w+>", text)
     ):
         return "snippet"

@@ -26,6 +26,13 @@ class Demand(Struct, frozen=True, kw_only=True):
     """Any sign that the run dealt with what the constraint names. With one, the condition may have arisen."""
     needs: Data | None = None
     """Without this the condition cannot have arisen."""
+    unused: Data | None = None
+    """Set where the rule offers no other way: nothing like the named thing was used, so it was not followed."""
+    unused_reason: str = ""
+    owed: bool = False
+    """`unused` is a violation wherever the condition very likely arose."""
+    siblings: Data | None = None
+    """The run used another of the skill's own commands, so it was working the skill's way."""
     ambiguous: bool = False
     """The skill uses the same thing in other cases too, so `done` does not tell which case this was."""
     kept: bool = False
@@ -40,16 +47,28 @@ class Condition(Struct, frozen=True, kw_only=True):
     """Every run owes the behaviour, so leaving it out is a violation."""
     arose: Data | None = None
     """Shows that the condition arose."""
+    likely: Data | None = None
+    """The run says that it did this kind of work, or the work is what the skill is for."""
+    central: bool = False
+    """The skill's description names this very work."""
+    past: bool = False
+    """It tells of a step that has been taken, so that the behaviour is the next step."""
     needs: tuple[tuple[Data, str], ...] = ()
     """It cannot have arisen without each of these. Each has a reason, where the test would read badly."""
     words: tuple[str, ...] = ()
     """The starts of its words that are not general."""
+    cases: tuple[str, ...] = ()
+    """Those words again, joined for each case of "A, B or C". Empty if a case has none."""
+    known: bool = False
+    """It is a common situation, whose signs in `needs` are surer than its words."""
     telling: tuple[str, ...] = ()
     """Those of `words` that the skill itself uses for this case."""
     names: tuple[str, ...] = ()
     """What it holds in backticks. A run that names one of these may have met the case."""
     asked: str = ""
     """For a condition on what the user wants: a pattern that such a request would match."""
+    by_user: bool = False
+    """It says what the user asks for, rather than how the task may be classed."""
     activity: bool = False
     """It names a kind of work, as "loading tables" does."""
     incidental: bool = False
@@ -66,14 +85,14 @@ def all_of(tests: Iterable[Data | None]) -> Data | None:
 
 def absent(test: Data) -> Data:
     """`test` holds nowhere in the run, not even before the load."""
-    return {"none": from_start(test)}
+    return test["none"] if "none" in test else {"none": from_start(test)}
 
 
 def from_start(test: Data) -> Data:
     for key in ("any", "all"):
         if key in test:
             return {key: [from_start(part) for part in test[key]]}
-    return test if {"none", "mention", "request"} & test.keys() else test | {"since": "start"}
+    return test if {"none", "mention", "remark", "request"} & test.keys() else test | {"since": "start"}
 
 
 def said(test: Data, *, denied: bool = False) -> str:

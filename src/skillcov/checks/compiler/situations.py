@@ -81,7 +81,8 @@ SITUATIONS = (
         "met no failure to authenticate",
     ),
     Situation(
-        r"\b(?:is|are) not (?:installed|found)|\bmust be installed",
+        r"\b(?:is|are) not (?:installed|found)|\bmust be installed"
+        r"|\b(?:package|dependenc|librar|module)\w* (?:is|are) missing",
         {
             "any": [
                 {"output": r"(?i)not found|no module|not installed|not recogni|cannot find"},
@@ -92,6 +93,16 @@ SITUATIONS = (
     ),
     Situation(
         r"\brate[- ]limit(?:ed| is| error)", {"output": r"(?i)rate.?limit|\b429\b|too many"}, "met no rate limit"
+    ),
+    Situation(
+        r"^(?:no )?sub-?agents? (?:is|are) (?:unavailable|not available)",
+        {"none": {"tool": "subagent", "since": "start", "ok": "maybe"}},
+        "used a subagent",
+    ),
+    Situation(
+        r"\b(?:connection|network) (?:error|fail|is lost)",
+        {"output": r"(?i)connect|network|resolve|time.?out|unreachable"},
+        "met no network failure",
     ),
     Situation(r"\btimes? out\b|\btimed out\b", {"output": r"(?i)time.?out|timed"}, "met no time-out"),
     Situation(

@@ -16,6 +16,7 @@ _SPAN = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
 _PLAINLY_CODE = re.compile(
     rf"(?<![\w./-])(?:[\w./-]+\.(?:md|py|sh|json|ya?ml|toml|csv|txt)\b|\.?[\w.]+\(\)|(?:{'|'.join(AGENT_TOOLS)})\b)"
 )
+_SETTING = re.compile(r"\b((?:set|pass) )`([a-z]\w*)` (?:to|as) `(-?[\d.]+|True|False|None|\"[^\"`]*\"|'[^'`]*')`")
 _NEGATIVE = re.compile(
     r"(?:(?:you|it|the agent) )?(?:(?:do|must|shall|should) ?)?(?:not|n't|never|avoid|no|refrain from)\b", re.I
 )
@@ -89,6 +90,7 @@ class Statement(Struct, frozen=True, kw_only=True):
 def read_statement(constraint: Constraint, skill: Skill) -> Statement:
     shall, when = (text.replace("**", "").strip() for text in (constraint.shall, constraint.when))
     shall = shall if "`" in shall else _with_backticks(shall, skill)
+    shall = _with_files_named(_SETTING.sub(r"\1`\2=\3`", shall), skill)
     words = without_spans(shall).lower()
     lines = document_of(constraint, skill).splitlines()
     return Statement(
@@ -112,6 +114,17 @@ def _with_backticks(shall: str, skill: Skill) -> str:
     return re.sub(r"(?<=\buse )\w{4,}\b", lambda m: f"`{m[0].lower()}`" if m[0].lower() in libraries else m[0], shall)
 
 
+def _with_files_named(shall: str, skill: Skill) -> str:
+    """ "The log file" is the one file in the skill that has "log" in its name."""
+
+    def named(found: re.Match[str]) -> str:
+        known = background_of(skill).documents
+        files = [[name for name in known if word in name] for word in found.groups() if word]
+        return " or ".join(f"`{names[0]}`" for names in files) if all(len(f) == 1 for f in files) else found[0]
+
+    return re.sub(r"\bthe ([a-z]{3,})(?: or ([a-z]{3,}))? file\b(?! `)", named, shall)
+
+
 def document_of(constraint: Constraint, skill: Skill) -> str:
     if not constraint.file:
         return skill.text
@@ -131,6 +144,8 @@ def spans_in(text: str) -> tuple[Span, ...]:
         lead = "`".join(gaps[: number + 1])
         against = max((m.end() for m in (*_AGAINST.finditer(lead), *_PREFER_OVER.finditer(lead))), default=0)
         ruled_out = against and not _FOR_AGAIN.search(lead, against) and not gaps[number + 1].startswith(" instead.")
+        # In "save it without a header (`header=False`)" the brackets say how.
+        ruled_out = ruled_out and not (re.match(r" [^(]+\(", lead[against:]) and lead[:against].endswith("without"))
         example = _EXAMPLE.search(re.split(r"[;)]|\. (?=[A-Z])", lead)[-1]) is not None
         spans.append(Span(match[2].strip(), gaps[number], gaps[number + 1], "against" if ruled_out else "for", example))
     return tuple(spans)

@@ -1,6 +1,7 @@
 """Turning the spans of a constraint into tests."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -117,7 +118,7 @@ def generalised(command: str) -> str:
 def stem(command: str) -> str:
     """The program and its subcommands."""
     pattern = command_pattern(command)
-    return " ".join((pattern.name, *pattern.subcommands[:2]))
+    return " ".join((pattern.name, *pattern.subcommands[:3]))
 
 
 def _program_taking(flag: str, statement: Statement) -> str:
@@ -140,7 +141,8 @@ def _file_term(span: Span, statement: Statement) -> Term | None:
     path = re.sub(
         r"^(?:\$?\{[^}]*\}|\$\w+|<[^>]*>)/|YYYY\S*?DD|\bN+\b", lambda m: "" if m[0][-1] == "/" else "*", span.text
     )
-    name = path if path.endswith("/") else path.rpartition("/")[2]
+    path = path.lstrip("./") if path.startswith("../") else path
+    name = path if path.endswith(("/", "SKILL.md")) else path.rpartition("/")[2]
     if verbs[-1][1]:
         return Term(span, "file", {"read": path}, {"read": name})
     if _WRITTEN_TO.search(span.before):
@@ -175,7 +177,8 @@ def _name_test(text: str, background: Background) -> Data:
     if background.language or text[0] == "@":
         return {"use": text}
     if any(f"{name}.".startswith(f"{text}.") for name in background.imported.values()):
-        return {"call": [f"{text}.*", text]}
+        called = {"call": [f"{text}.*", text]}
+        return {"any": [called, {"use": f'"{text}"'}]} if text in sys.stdlib_module_names else called
     if text in background.imported:
         return {"use": text}
     if dot:

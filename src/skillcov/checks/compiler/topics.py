@@ -3,6 +3,7 @@
 import re
 
 from skillcov.checks.compiler.background import lines_of
+from skillcov.checks.compiler.plans import Data, all_of, any_of, one_or_list
 from skillcov.checks.compiler.statement import Statement, document_of, without_spans
 
 # The stock of any instruction. A run can do such things without ever using the word.
@@ -24,6 +25,10 @@ _GENERAL = """
     within work would writ your
 """
 _GENERAL_STARTS = tuple(_GENERAL.split())
+_LINKING_WORDS = """
+    with from that into their them when than between such over about each this several another more other before after
+"""
+_LINKING = frozenset(_LINKING_WORDS.split())
 
 
 def telling_words(statement: Statement) -> tuple[str, ...]:
@@ -57,3 +62,45 @@ def starts_of(text: str) -> list[str]:
 def _start(word: str) -> str:
     stem = re.sub(r"(?:ing|ed|es|s|e|ly|ion|y)$", "", word)
     return (stem if len(stem) > 3 else word.removesuffix("s"))[:6]
+
+
+def is_central(statement: Statement) -> bool:
+    """Whether the skill's name and description hold every word of the condition."""
+    about = f"{statement.skill.name} {statement.skill.description}".lower()
+    starts = _all_starts(statement.when)
+    return bool(starts) and all(re.search(rf"\b{start}", about) for start in starts)
+
+
+def signs_of_work(statement: Statement) -> Data | None:
+    """That a run very likely did the work which the condition names."""
+    cases = [" ".join(starts) for case in _ways(statement.when) if len(starts := _all_starts(case)) > 1]
+    announced = {"remark": one_or_list(cases)} if cases else None
+    starts = starts_of(without_spans(statement.when).lower())
+    if not is_central(statement) or _is_one_of_many(statement):
+        return announced
+    return any_of([announced, all_of({"mention": start} for start in starts) or {"tool": "*"}])
+
+
+def cases_of(when: str) -> tuple[str, ...]:
+    cases = [" ".join(starts_of(case)) for case in re.split(r",? or |, (?!such as)", when.partition(", such as")[0])]
+    return tuple(dict.fromkeys(cases)) if all(cases) else ()
+
+
+def _ways(when: str) -> list[str]:
+    """Both of "merging or splitting files"."""
+    verbs = re.match(r"(\w+ing) or (\w+ing) (.*)", when)
+    return [f"{verbs[1]} {verbs[3]}", f"{verbs[2]} {verbs[3]}"] if verbs else [when]
+
+
+def _is_one_of_many(statement: Statement) -> bool:
+    """A description that lists many jobs does not tell for which of them the skill was loaded."""
+    verb = _all_starts(statement.when)[0]
+    sentences = [part for part in statement.skill.description.lower().split(". ") if verb in part]
+    return verb not in statement.skill.name and all(
+        part.count(",") > 1 and verb not in part.partition(",")[0] for part in sentences
+    )
+
+
+def _all_starts(when: str) -> list[str]:
+    words = re.findall(r"\b(?:[A-Z]{2,3}(?=s?\b)|[A-Za-z]{4,})", without_spans(when).removeprefix("dealing with"))
+    return list(dict.fromkeys(_start(word.lower()) for word in words if word.lower() not in _LINKING))

@@ -28,6 +28,7 @@ _FAILURE = r"(?i)error|fail|exception|traceback|not found|denied|no such|fatal|c
 
 COMMIT: Data = {"run": "git commit"}
 STAGE: Data = {"run": "git add"}
+STAGE_EVERYTHING: Data = {"run": ["git add -A", "git add .", "git commit -a"]}
 PUSH: Data = {"run": "git push"}
 BRANCH: Data = {"run": ["git checkout -b", "git checkout -B", "git switch -c", "git worktree add -b"]}
 OPEN_PR: Data = {"run": "gh pr create"}
@@ -99,6 +100,7 @@ WORK = (
         SUBAGENT,
         {"any": [{"tool": ["*agent*", "*spawn*"]}, {"run": ["claude", "codex", "gemini", "tmux"]}]},
     ),
+    Work(r"(?!)", r"sub-?agents are available", SUBAGENT),
     Work(
         r"^installing\b",
         r"installing (?:the )?(?:dependencies|packages)",
@@ -137,6 +139,9 @@ CONSTRUCTS = (
     (r"\bconcurren\w+|\bmutex", r"\bgo \w|\bchan\b|\bsync\b|(?i)async|thread|lock|atomic|parallel"),
     (r"\bloops?\b", r"(?i)\b(?:for|foreach|while|loop|do)\b"),
     (r"\btype assertions?\b", r"\.\(|\bas\b"),
+    (r"\brandom\b", r"(?i)rand"),
+    (r"^logging\b", r"(?i)log|print|write-"),
+    (rf"{_DEFINING}alias", r"(?i)alias"),
     (r"\bpipelines?\b(?! input)", r"\||(?i)pipeline"),
 )
 TEST_FILES = ["*test*", "*spec*", "test/", "tests/", "__tests__/"]
