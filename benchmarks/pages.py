@@ -1,4 +1,4 @@
-"""Time the page and the tables on saved results, repeated to many traces: `measure_reports.py RESULTS 1000 10000`."""
+"""Time the page and the tables on saved results, repeated to many traces: `pages.py RESULTS 1000 10000`."""
 
 import shutil
 import sys
