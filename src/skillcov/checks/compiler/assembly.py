@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from skillcov.checks.compiler.asking import asking_demand
 from skillcov.checks.compiler.commit import commit_demand
 from skillcov.checks.compiler.conditions import condition_of
 from skillcov.checks.compiler.deeds import deed_demand
@@ -20,6 +21,7 @@ _MECHANISMS = (
     commit_demand,
     layout_demand,
     naming_demand,
+    asking_demand,
     fields_demand,
     housekeeping_demand,
     named_demand,
@@ -27,6 +29,7 @@ _MECHANISMS = (
     idiom_demand,
     example_demand,
 )
+_AT_LENGTH: Data = {"any": [{"tool": "*", "at_least": 12, "since": "start"}, {"use": "*", "longer_than": 2000}]}
 _Rule = tuple[str, Data | None, str, str]
 
 
@@ -84,11 +87,13 @@ def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
 
 def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
     """Where the deed alone does not show which case this was, the case's own words must have come up."""
-    if not (demand.ambiguous or demand.kept or condition.incidental):
+    if not (demand.ambiguous or demand.kept or condition.trouble) or not condition.words:
         return None
-    if condition.activity:  # a kind of work goes by many names
-        return {"mention": list(condition.words)} if condition.words and not demand.kept else None
-    return all_of({"mention": word} for word in condition.telling or condition.words)
+    if condition.trouble or (demand.kept and condition.incidental):
+        return all_of({"mention": word} for word in condition.telling or condition.words)
+    if condition.activity and not demand.kept and not demand.mechanism.startswith("example"):
+        return None
+    return {"mention": list(condition.words)}  # a case goes by many names
 
 
 def _given(arose: Data | None, test: Data) -> Data | None:
@@ -98,7 +103,7 @@ def _given(arose: Data | None, test: Data) -> Data | None:
 
 def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     untouched = demand.trace and absent(demand.trace)
-    if condition.asked and (untouched or condition.by_user):
+    if condition.asked and not condition.central and (untouched or condition.by_user):
         unasked = all_of([{"none": {"request": condition.asked}}, untouched])
         yield "request", unasked, "not_triggered", "was asked for no such thing"
     if not demand.unused or condition.arose or condition.always:
@@ -119,6 +124,8 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
 
 def _unsaid(condition: Condition, demand: Demand) -> Data | None:
     """That the condition's own words never came up, where a run that met the case would have used them."""
+    if demand.mechanism not in ("command", "file", "code", "value", "ask"):
+        return None
     if condition.past or condition.known or (condition.central and demand.mechanism != "command"):
         return None
     unnamed = [{"none": {"mention": name}} for name in condition.names]
@@ -126,4 +133,5 @@ def _unsaid(condition: Condition, demand: Demand) -> Data | None:
         missing = any_of({"none": {"mention": word}} for word in condition.telling)
     else:  # a state of affairs is told in one breath
         missing = {"none": {"mention": list(condition.cases)}} if condition.cases else None
-    return missing and all_of([missing, *unnamed])
+    # Code has many ways to do a job without naming it, so a short run's silence says nothing.
+    return missing and all_of([missing, *unnamed, _AT_LENGTH if demand.mechanism == "code" else None])

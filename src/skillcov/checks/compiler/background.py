@@ -1,6 +1,7 @@
 """What the rest of a skill tells about the names in one of its constraints."""
 
 import re
+import sys
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from skillcov.model.skill import Skill
 SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console"})
 _FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})[ \t]*([\w+#-]*)")
 _IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$", re.MULTILINE)
+_REQUIRED = re.compile(r"(?:\brequire\(|\bfrom )['\"]([a-z][\w-]*)['\"]")
 _CONVENTIONS = re.compile(r"\b(?:conventions?|standards|style|idiom\w*|best practices|guidelines|formatting)\b", re.I)
 
 
@@ -34,6 +36,8 @@ class Background(NamedTuple):
     """Names that it uses as those of files, whatever their ending."""
     documents: frozenset[str]
     """The files of notes or data that it names."""
+    libraries: frozenset[str]
+    """What its examples import, apart from Python's own modules."""
     scripts: frozenset[str]
     """Those that it brings."""
 
@@ -74,8 +78,11 @@ def _background(name: str, description: str, text: str) -> Background:
         - {"if", "for", "then", "do", "while", "else", "elif"},
         imported,
         frozenset(re.findall(r"\b(?:def|class|function|func) (\w+)", code)),
-        frozenset(re.findall(r"(?:(?<![:/])/|open\(['\"]|=['\"])([\w-]+\.[a-z]{2,5})(?=['\"`\s])", text)),
+        frozenset(re.findall(r"(?:(?<![:/])/|\(['\"]|=['\"])([\w-]+\.[a-z]{2,5})(?=['\"`\s])", text)),
         frozenset(re.findall(r"`([\w-]+\.(?:md|txt|json|ya?ml|toml|csv))`", text)),
+        frozenset([*(name.partition(".")[0] for name in imported.values()), *_REQUIRED.findall(code)])
+        - sys.stdlib_module_names
+        - {"", "fs", "path"},
         frozenset(re.findall(r"(?:\b(?:scripts|bin)/|\b(?:node|python3?|bash) )([\w-]+\.(?:py|sh|js|mjs|ts))\b", text)),
     )
 

@@ -19,7 +19,7 @@ _MORE_THAN_USE = re.compile(
 _MOST_WORDS_AFTER = 6
 """After a command, and apart from its purpose. More words than this add a demand of their own."""
 _MEANS = re.compile(
-    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|add|as in|prefer|set|subclass)"
+    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|add|as in|prefer|set|subclass|draw|build|create)"
     r"(?: [\w'-]+){0,3}):? $",
     re.I,
 )

@@ -28,6 +28,8 @@ _NEEDED = re.compile(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) "
 _PAST = re.compile(
     r"\b(?:(?:has|have)(?: just)? been|was|were)(?: just)? (?:\w+ed|made|run|written|built|found)\b|^after "
 )
+_UNDERTAKEN = re.compile(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) ")
+_TROUBLE = re.compile(r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|wrong|too|conflicts?|rejects?)\b")
 _INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
 _ASIDE = re.compile(
     r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
@@ -68,9 +70,10 @@ def condition_of(statement: Statement) -> Condition:
     if arose and not needs:
         needs.append(({"write": "*"} if arose == {"write": CODE_FILES} else arose, ""))
     activity = re.match(r"\w+ing\b", when) is not None or statement.when.startswith("dealing with")
+    deliberate = activity or _PAST.search(when) or _UNDERTAKEN.match(statement.when)
     return Condition(
         arose=arose,
-        likely=signs_of_work(statement) if activity and not arose and not _NEGATED.search(when) else None,
+        likely=signs_of_work(statement) if deliberate and not arose and not _NEGATED.search(when) else None,
         central=is_central(statement),
         past=_PAST.search(when) is not None,
         needs=tuple(needs),
@@ -84,6 +87,7 @@ def condition_of(statement: Statement) -> Condition:
         by_user=when.startswith("the user"),
         telling=() if arose else telling_words(statement),
         activity=activity,
+        trouble=not activity and bool(_NEGATED.search(when) or _TROUBLE.search(when)),
         incidental=not activity and not _NEEDED.search(when),
     )
 

@@ -112,7 +112,9 @@ def _backup(statement: Statement, words: str) -> Demand | None:
     name = statement.spans[0].text.rpartition("/")[2]
     copying = {"run": ["cp", "rsync", "git stash", "Copy-Item"]}
     named = re.escape(name)
-    signs = any_of([copying, {"use": ["shutil", "copyfile"]}, {"value": [".bak", ".orig", "backup"]}])
+    signs = any_of(
+        [copying | {"matching": named}, {"use": ["shutil", "copyfile"]}, {"value": [".bak", ".orig", "backup"]}]
+    )
     return Demand(
         mechanism="backup",
         done=copying | {"matching": rf"{named} \S"},

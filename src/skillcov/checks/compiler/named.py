@@ -84,7 +84,7 @@ def _nor_otherwise(term: Term) -> Data | None:
     """A program can be started in ways that hide its name, but not its subcommands."""
     run = term.test.get("run")
     words = command_pattern(run).subcommands[:3] if isinstance(run, str) else ()
-    return absent({"run": "*", "matching": " ".join(words)}) if len(words) > 1 else None
+    return absent({"tool": "*", "matching": " ".join(words)}) if len(words) > 1 else None
 
 
 def _siblings(term: Term, statement: Statement) -> Data | None:
@@ -142,7 +142,10 @@ def _same_kind_of_work(term: Term, statement: Statement) -> Data | None:
             return {"use": "*", "in": globs_for(language)}
         owner = term.span.text.partition("(")[0].rpartition(".")[0]
         module = background_of(statement.skill).imported.get(owner)
-        return {"imports": module} if module else {"use": f"{owner}."} if owner.isidentifier() else None
+        libraries = sorted(background_of(statement.skill).libraries)
+        if module or owner.isidentifier():
+            return {"imports": module} if module else {"use": f"{owner}."}
+        return {"imports": libraries} if libraries else None
     command = term.test.get("run")
     family = family_of(command) if isinstance(command, str) else "*"
     return None if family in ("*", "git", "gh") else {"run": family}

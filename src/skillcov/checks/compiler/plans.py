@@ -71,6 +71,8 @@ class Condition(Struct, frozen=True, kw_only=True):
     """It says what the user asks for, rather than how the task may be classed."""
     activity: bool = False
     """It names a kind of work, as "loading tables" does."""
+    trouble: bool = False
+    """Something has failed or is lacking."""
     incidental: bool = False
     """A state of affairs, such as a failure, rather than a kind of work."""
 

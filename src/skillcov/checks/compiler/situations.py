@@ -21,8 +21,8 @@ def _words(*starts: str) -> Data:
 
 _USER = r"^the user (?:has |explicitly )*"
 _PR = r"(?:pr|pull request)s?\b"
-_ASKING: Data = {"tool": ["*ask*question*", "ask_*", "request_user_input"]}
-_ANSWERED: Data = {"any": [{"request": r"\S", "at_least": 2}, _ASKING]}
+ASKING: Data = {"tool": ["*ask*question*", "ask_*", "request_user_input"]}
+_ANSWERED: Data = {"any": [{"request": r"\S", "at_least": 2}, ASKING]}
 _PR_WRITTEN: Data = {
     "any": [
         {"run": ["gh pr create", "gh pr edit", "glab mr"]},
@@ -45,7 +45,7 @@ SITUATIONS = (
     ),
     Situation(
         r"^(?:the skill calls for )?asking the user",
-        {"any": [_ASKING, {"reply": "any", "matching": r"\?"}]},
+        {"any": [ASKING, {"reply": "any", "matching": r"\?"}]},
         "asked the user nothing",
     ),
     Situation(
@@ -118,7 +118,7 @@ SITUATIONS = (
     ),
     Situation(
         r"^(?:visuali[sz]|plott|chart)ing\b|\b(?:plot|chart|visuali[sz]ation) is (?:needed|wanted|requested)",
-        _words("plot", "chart", "figure", "seaborn", "svg", "canvas", "png", "graph"),
+        _words("plot", "chart", "savefig", "seaborn", "svg", "canvas", "imagedraw", "graph"),
         "drew no chart",
     ),
     Situation(r"\b(?:writ|sav|export|read|load)ing\b[^,]*\bcsv\b", _words("csv"), "handled no CSV"),
@@ -145,7 +145,7 @@ SITUATIONS = (
         {
             "any": [
                 {"tool": ["*browser*", "*fetch*", "*web*", "*playwright*"]},
-                _words("playwright", "selenium", "puppeteer", "chrom"),
+                _words("playwright", "selenium", "puppeteer", "chromium", "chrome"),
             ]
         },
         "used no browser",

@@ -25,9 +25,16 @@ _GENERAL = """
     within work would writ your
 """
 _GENERAL_STARTS = tuple(_GENERAL.split())
+_FRAME = re.compile(
+    r"^(?:dealing with|about to|first using|starting to use|setting up|the (?:user (?:requests|wants|asks)|task (?:is|concerns)))"
+    r"|\b(?:(?:has|have) been|help|operations)\b"
+)
 _LINKING_WORDS = """
     with from that into their them when than between such over about each this several another more other before after
 """
+_HANDING_OVER = re.compile(
+    r"(?:returning|reporting|presenting|summari[sz]ing) |(?:writing|producing) (?:the )?results?\b"
+)
 _LINKING = frozenset(_LINKING_WORDS.split())
 
 
@@ -76,7 +83,9 @@ def signs_of_work(statement: Statement) -> Data | None:
     cases = [" ".join(starts) for case in _ways(statement.when) if len(starts := _all_starts(case)) > 1]
     announced = {"remark": one_or_list(cases)} if cases else None
     starts = starts_of(without_spans(statement.when).lower())
-    if not is_central(statement) or _is_one_of_many(statement):
+    starts += [name.lower() for name in re.findall(r"\b[A-Z]{3}\b", statement.when)]
+    # Every run comes to hand something over, so there it is enough that the subject came up.
+    if not _HANDING_OVER.match(statement.when) and (not is_central(statement) or _is_one_of_many(statement)):
         return announced
     return any_of([announced, all_of({"mention": start} for start in starts) or {"tool": "*"}])
 
@@ -102,5 +111,5 @@ def _is_one_of_many(statement: Statement) -> bool:
 
 
 def _all_starts(when: str) -> list[str]:
-    words = re.findall(r"\b(?:[A-Z]{2,3}(?=s?\b)|[A-Za-z]{4,})", without_spans(when).removeprefix("dealing with"))
+    words = re.findall(r"\b(?:[A-Z]{2,3}(?=s?\b)|[A-Za-z]{4,})", _FRAME.sub("", without_spans(when)))
     return list(dict.fromkeys(_start(word.lower()) for word in words if word.lower() not in _LINKING))

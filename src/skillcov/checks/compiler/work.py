@@ -121,7 +121,9 @@ WORK = (
 )
 
 # What has to be in the code for a condition about it to arise. Each pattern errs on the side of matching.
-_DEFINING = r"(?:defin|declar|nam|creat|add|writ|design|document|implement)\w* (?:[\w-]+ ){0,3}?"
+_DEFINING = (
+    r"(?:defin|declar|nam|creat|add|writ|design|document|implement)\w* (?:[\w-]+,? ){0,3}?(?:\w+, )*(?:\w+ or )?"
+)
 _FUNCTION = r"\b(?:func|[fF]unction|def|fn|fun|filter|sub)\b|=>|\b(?:public|private|static|void)\b"
 CONSTRUCTS = (
     (rf"{_DEFINING}(?:function|method|cmdlet)s?\b", _FUNCTION),
