@@ -305,3 +305,8 @@ def test_a_kill_loses_no_paid_reply(serve, tmp_path):
     assert sorted(word_in(received.body) for received in server.received) == list("abcdde")
     with closing(sqlite3.connect(cache)) as database:
         assert database.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+def test_a_placeholder_for_the_count_of_tokens_is_no_dropped_prompt(serve):
+    serve(lambda body: echo(body, input_tokens=10))
+    assert outcomes(asker("ollama").ask(requests("a", context="word " * 10_000))) == ["a"]

@@ -1,5 +1,6 @@
 """Requests and replies as files in OpenAI Batch format."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -60,9 +61,8 @@ class Batch:
             raise UsageError(
                 "the requests would overwrite the replies", file=options.requests, remedy="Name two files."
             )
-        if options.requests and _holds_replies(Path(options.requests)):
-            remedy = "Give it to --judge-replies, or name another file."
-            raise UsageError("this file holds replies, which would be lost", file=options.requests, remedy=remedy)
+        if options.requests:
+            _refuse_overwriting(Path(options.requests))
         self._options = options
         self._notify = notify
         self._replies = _read(Path(options.replies), notify) if options.replies else {}
@@ -129,15 +129,22 @@ def _request_line(request: Request[Any], model: str, options: JudgeOptions) -> d
     return {"custom_id": request.key, "method": "POST", "url": "/v1/chat/completions", "body": body}
 
 
-def _holds_replies(path: Path) -> bool:
-    if not path.is_file():
-        return False
+def _refuse_overwriting(path: Path) -> None:
+    """Requests replace only earlier requests."""
+    if str(path) == "-":
+        raise UsageError("--judge-requests cannot go to standard output", remedy="Name a file.")
     try:
+        if not path.is_file():
+            return
         with path.open("rb") as file:
-            msgspec.json.decode(file.readline(), type=_Line)
-    except (OSError, ValueError, msgspec.DecodeError):
-        return False
-    return True
+            opening = file.read(1024)
+    except OSError:  # writing will say what is wrong
+        return
+    if opening.strip() and not re.match(rb'\{"custom_id": ?"\w+", ?"method"', opening):
+        if b'"custom_id"' in opening:
+            remedy = "Give it to --judge-replies, or name another file."
+            raise UsageError("this file holds replies, which would be lost", file=path, remedy=remedy)
+        raise UsageError("this file holds no requests, so it is not replaced", file=path, remedy="Name another file.")
 
 
 def _read(path: Path, notify: Callable[[str], None]) -> dict[str, list[tuple[str, Completion]]]:

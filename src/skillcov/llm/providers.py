@@ -33,6 +33,7 @@ _FAILURES: tuple[tuple[Any, Failure], ...] = (
 )
 _STATUSES = {401: Failure.ACCESS, 403: Failure.ACCESS, 404: Failure.ACCESS, 429: Failure.RATE_LIMIT}
 _ENDINGS = {"length": Failure.CUT, "content_filter": Failure.REFUSED, "error": Failure.SERVER}
+_SMALLEST_WINDOW = 512  # a smaller count is no window, but a placeholder or only the uncached part
 _MOST_BYTES_IN_A_TOKEN = 8
 """Averaged over a prompt. Prose has about four."""
 
@@ -92,7 +93,7 @@ class Provider:
     def _completion(self, request: Request[Any], response: ModelResponse) -> Completion:
         usage = response.usage
         failure, detail = _ENDINGS.get(response.finish_reason or ""), ""
-        if self._own_server and 0 < usage.input_tokens * _MOST_BYTES_IN_A_TOKEN < request.size:
+        if self._own_server and _SMALLEST_WINDOW <= usage.input_tokens < request.size / _MOST_BYTES_IN_A_TOKEN:
             # Ollama drops what does not fit its window, and answers all the same.
             failure, detail = Failure.TOO_LONG, f"the server read only {usage.input_tokens} tokens of it"
         return Completion(

@@ -71,8 +71,8 @@ class Sender:
             self._tally["cached"] += len(self._answers)
             if new := [request for request in requests if request.key not in self._answers]:
                 self._notify(
-                    f"{options.judge}: {len(new):,} requests to send, {len(self._answers):,} more in the cache: "
-                    f"{self._budget.estimate(new)}."
+                    f"{options.judge}: {len(new):,} request{'s' * (len(new) != 1)} to send, "
+                    f"{len(self._answers):,} more in the cache: {self._budget.estimate(new)}."
                 )
                 if options.estimate:
                     self._tally["requests"] -= len(new)
