@@ -160,7 +160,7 @@ def _input_items(before: Analysis, after: Analysis, gated: bool) -> Iterator[Gat
         elif not side.tally.judged.sure:
             yield GateItem(INPUT, name, "incomplete", "no rule was judged in any run")
         if gated and (broken := broken_records(side)):
-            yield GateItem(INPUT, name, "incomplete", f"records that are unread, cut or damaged: {broken:,}")
+            yield GateItem(INPUT, name, "incomplete", f"runs that are unread, unfinished or damaged: {broken:,}")
 
 
 def _regressions(rules: Sequence[RuleChange], most: int) -> GateItem:

@@ -65,9 +65,13 @@ def rule_changes(before: Analysis, after: Analysis, partners: Sequence[Mapping[s
 
 
 def broken_records(analysis: Analysis) -> int:
-    """Files that could not be read, and runs whose record is cut or damaged."""
-    traces = analysis.results.traces
-    return analysis.evaluation.unread + sum(trace.ending == "cut" or "damage" in trace.blind for trace in traces)
+    """Files that could not be read, and runs that crashed, timed out on a case, or have a cut or damaged record."""
+    return analysis.evaluation.unread + sum(
+        trace.ending in ("cut", "crashed")
+        or (trace.ending != "finished" and bool(trace.case))
+        or "damage" in trace.blind
+        for trace in analysis.results.traces
+    )
 
 
 def _declared_name(figures: SkillFigures) -> str:

@@ -114,7 +114,8 @@ class ExpectedLoads:
         elif case.trigger and len(traces) > 1:
             rate = self.trigger_rate(case, traces)
             state = rate.at_least(TRIGGER_PERCENT)
-            detail = f"triggered in {rate.sure} of {rate.total} runs, and should{'' if case.require else ' not'}"
+            times = rate.sure if rate.sure == rate.possible else f"{rate.sure} to {rate.possible}"
+            detail = f"triggered in {times} of {rate.total} runs, and should{'' if case.require else ' not'}"
             yield GateItem(gate, case.id, state if case.require else _OPPOSITE[state], detail)
         else:
             for trace in traces:

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from skillcov.analysis.shares import Share, Tally
-from skillcov.model.gaps import record_gap
+from skillcov.model.gaps import absence_doubt, record_gap
 from skillcov.model.results import Outcome, Results, SkillResult, TraceResult, Verdict
 from skillcov.model.skill import Constraint
 
@@ -87,6 +87,8 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     unread: int
     """Files that may hold a run and could not be read."""
     loaded_nothing: int
+    loading_unknown: int
+    """Runs with no load on record that cannot prove there was none. They are not among `loaded_nothing`."""
     expected: Share
     """Expected loads that were observed."""
     judgeable: Share
@@ -134,10 +136,12 @@ def evaluation(results: Results, loads: Sequence[LoadFigures], tally: Tally, exp
     shortfalls = Counter(filter(None, (load.shortfall for load in loads)))
     reasons = Counter(v.reason for v in results.verdicts if v.verdict in ("unjudged", "no_evidence"))
     choices = [load.selection for trace in results.traces for load in trace.loads if load.status == "loaded"]
+    unknown = Counter(bool(absence_doubt(trace)) for trace in results.traces if not trace.loaded)
     return Evaluation(
         traces=len(results.traces),
         unread=len({problem.file for problem in results.problems if problem.unread}),
-        loaded_nothing=sum(not trace.loaded for trace in results.traces),
+        loaded_nothing=unknown[False],
+        loading_unknown=unknown[True],
         expected=expected,
         judgeable=exactly(len(loads) - shortfalls.total(), len(loads)),
         judged=tally.judged,

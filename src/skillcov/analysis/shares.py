@@ -69,7 +69,7 @@ class Rating(Struct, frozen=True):
     def __str__(self) -> str:
         if self.low == self.high:
             return LEVEL_NAMES[self.low]
-        return f"{self.low.capitalize()} to {LEVEL_NAMES[self.high]}"
+        return f"{LEVEL_NAMES['not'] if self.low == 'not' else self.low.capitalize()} to {LEVEL_NAMES[self.high]}"
 
 
 class Tally(Struct, frozen=True):
@@ -124,5 +124,5 @@ class Tally(Struct, frozen=True):
         return Rating(low, high)
 
     def __str__(self) -> str:
-        known = f"{self.followed} of {self.covered} decided rules followed" if self.covered else "no rule exercised"
-        return f"{known}; {self.undecided} undecided" if self.undecided else known
+        known = f"{self.followed:,} of {self.covered:,} decided rules followed" if self.covered else "no rule exercised"
+        return f"{known}; {self.undecided:,} undecided" if self.undecided else known

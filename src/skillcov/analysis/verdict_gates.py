@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from skillcov.analysis.figures import NO_TEXT, LoadFigures, SkillFigures
 from skillcov.analysis.items import GateItem
 from skillcov.analysis.shares import LEVEL_FLOORS, State, Tally
-from skillcov.model.gaps import record_gap
+from skillcov.model.gaps import absence_doubt, record_gap
 from skillcov.model.results import Level, Results
 
 
@@ -47,11 +47,21 @@ def _coverage(results: Results, skills: Sequence[SkillFigures], percent: float) 
         yield from _partial_records(results, gate)
     if not skills:
         yield GateItem(gate, "all skills", "incomplete", "no skill was given or loaded")
+    doubtful = [trace for trace in results.traces if absence_doubt(trace)]
+    unfinished = sum(bool(trace.case) and trace.ending != "finished" for trace in doubtful)
     for figures in given or skills:
         share = figures.coverage
         detail = f"coverage is {share} ({share.sure} of {share.total} rules)" if share.total else "it has no rules"
         state = share.at_least(percent) if results.traces else "incomplete"
-        yield GateItem(gate, figures.skill.name, state, detail if figures.runs else f"never loaded; {detail}")
+        # A case that did not finish might have covered more, and "never loaded" is an absence like any other.
+        if state == "failed" and (unseen := unfinished if figures.runs else len(doubtful)):
+            state, detail = (
+                "incomplete",
+                f"{detail}, but {unseen} of {len(results.traces)} runs are not wholly on record",
+            )
+        elif not figures.runs:
+            detail = f"never loaded; {detail}"
+        yield GateItem(gate, figures.skill.name, state, detail)
 
 
 def _following(results: Results, loads: Sequence[LoadFigures], level: Level) -> Iterator[GateItem]:

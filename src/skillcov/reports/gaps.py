@@ -23,6 +23,8 @@ def render(analysis: Analysis, gaps: Sequence[Gap], cover: Cover, *, full: bool 
     coverage, unread = analysis.coverage, analysis.evaluation.unread
     note = f"{coverage.sure:,} of {counted(coverage.total, 'rule')} covered by "
     note += counted(len(analysis.results.traces), "run") + f"; {counted(unread, 'file')} not read" * bool(unread)
+    if unfinished := sum(trace.ending != "finished" for trace in analysis.results.traces):
+        note += f"; {counted(unfinished, 'run')} did not finish, and might have covered more"
     screen.heading(f"Skill coverage {coverage}", note=note)
     for kind, found in grouped(gaps, lambda gap: gap.kind).items():
         title, meaning = _HEADINGS[kind]

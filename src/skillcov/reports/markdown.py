@@ -13,6 +13,7 @@ _Rule = tuple[SkillFigures, ConstraintFigures]
 
 def render(analysis: Analysis) -> str:
     word, meaning = words.outcome(analysis.decision)
+    meaning += words.ungated(analysis)
     lines = [f"## skillcov: {word}", "", meaning, "", *_figures(analysis), *gate_section(analysis.decision)]
     lines += _loading(analysis) if analysis.results.loads_only else _findings(analysis)
     problems = sorted(analysis.results.problems, key=lambda problem: not problem.unread)
@@ -29,7 +30,7 @@ def gate_section(decision: Decision) -> list[str]:
 
 def _figures(analysis: Analysis) -> list[str]:
     evaluation = analysis.evaluation
-    summary = f"{counted(evaluation.traces, 'run')}, of which {evaluation.loaded_nothing:,} loaded no skill."
+    summary = "; ".join((counted(evaluation.traces, "run"), *words.without_loads(analysis))) + "."
     if evaluation.expected.total:
         summary += f" Expected loads observed: {evaluation.expected.sure:,} of {evaluation.expected.total:,}."
     if analysis.results.loads_only:
@@ -98,10 +99,7 @@ def _shortfalls(analysis: Analysis) -> list[str]:
 
 def _skills(analysis: Analysis) -> list[str]:
     def row(figures: SkillFigures) -> list[str]:
-        tally = figures.tally
-        verdicts = (tally.followed, tally.violated, tally.not_triggered, tally.undecided)
-        sizes = f"{figures.runs:,}", f"{len(figures.constraints):,}", str(figures.coverage)
-        return [code(figures.skill.name, 80), *sizes, *(f"{n:,}" if tally.pairs else "-" for n in verdicts)]
+        return [code(figures.skill.name, 80), *words.skill_counts(figures)]
 
     skills = sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated, -f.runs, f.skill.name))
     header = ("Skill", "Runs", "Rules", "Coverage", "Followed", "Violated", "Not triggered", "Undecided")

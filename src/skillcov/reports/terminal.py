@@ -5,10 +5,10 @@ from pathlib import PurePath
 
 import click
 
-from skillcov.analysis import Analysis, GateItem, SkillFigures
+from skillcov.analysis import Analysis, GateItem
 from skillcov.analysis.figures import grouped
 from skillcov.analysis.gate import INPUT
-from skillcov.reports import repeats
+from skillcov.reports import repeats, words
 from skillcov.reports import terminal_findings as findings
 from skillcov.reports.terminal_text import Screen, counted, one_line
 
@@ -24,8 +24,7 @@ def render(analysis: Analysis, *, full: bool = False, tables: bool = False) -> s
         f"{counted(len(results.traces), 'run')}, {counted(len(analysis.loads), 'load')} of {counted(loaded, 'skill')}"
     )
     notes = [
-        f"{counted(analysis.evaluation.loaded_nothing, 'run')} loaded nothing"
-        * bool(analysis.evaluation.loaded_nothing),
+        *words.without_loads(analysis),
         f"{counted(results.passed_over, 'other file')} passed over" * bool(results.passed_over),
     ]
     screen.heading(title, note="; ".join(filter(None, notes)))
@@ -84,16 +83,11 @@ def _ratings(screen: Screen, analysis: Analysis) -> None:
 
 
 def _skills(screen: Screen, analysis: Analysis) -> None:
-    def row(figures: SkillFigures) -> tuple[str, ...]:
-        tally = figures.tally
-        counts = (tally.followed, tally.violated, tally.not_triggered, tally.undecided)
-        sizes = f"{figures.runs:,}", f"{len(figures.constraints):,}", str(figures.coverage)
-        return figures.skill.name, *sizes, *(f"{n:,}" if tally.pairs else "-" for n in counts), figures.denominator
-
     skills = sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated, -f.runs, f.skill.name))
     if skills:
         header = ("Skill", "Runs", "Rules", "Coverage", "Followed", "Violated", "Untriggered", "Undecided", "Rules are")
-        screen.table(header, map(row, skills[: screen.limit(_SKILL_ROWS)]), left=(0, 8))
+        rows = ((f.skill.name, *words.skill_counts(f), f.denominator) for f in skills[: screen.limit(_SKILL_ROWS)])
+        screen.table(header, rows, left=(0, 8))
         screen.more(len(skills), _SKILL_ROWS, "skill")
 
 
@@ -113,7 +107,7 @@ def _totals(screen: Screen, analysis: Analysis) -> None:
         screen.lines += ["", f"Skill coverage {analysis.coverage}, pair coverage {analysis.pair_coverage}.{apart}"]
     if judged:
         screen.lines.append(f"Evaluation coverage {evaluation.judged}: {judged}.")
-    for spend in analysis.results.spend:
+    for spend in (spend for spend in analysis.results.spend if spend.requests or spend.cached):
         cost = "cost unknown" if spend.cost is None else f"${spend.cost:.4f}"
         screen.lines.append(
             f"Judge {one_line(spend.judge)}: {counted(spend.requests, 'request')} ({spend.cached:,} cached, "
@@ -132,15 +126,8 @@ def _closing(screen: Screen, analysis: Analysis) -> None:
         for state in ("failed", "incomplete")
     }
     also = f" Incomplete: {unmet['incomplete']}." * bool(unmet["incomplete"])
-    unkept = sum(verdict.verdict != "followed" for verdict in analysis.expectations)
-    ungated = f" No gate looked at {counted(unkept, 'written expectation')} not shown to be met: add --min-judged and "
-    ungated = f"{ungated}--max-violations." if unkept and analysis.results.gates.min_judged is None else ""
     word, colour, detail = {
-        "passed": (
-            "PASSED",
-            "green",
-            f"Every gate holds, even with all that is undecided counted against it.{ungated}",
-        ),
+        "passed": ("PASSED", "green", words.outcome(decision)[1] + words.ungated(analysis)),
         "failed": ("FAILED", "red", f"{unmet['failed']}.{also}"),
         "incomplete": ("INCOMPLETE", "yellow", f"Not enough was seen or judged to decide: {unmet['incomplete']}."),
         "misused": ("WRONG USAGE", "red", decision.misuse),

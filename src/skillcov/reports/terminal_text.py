@@ -2,10 +2,11 @@
 
 import os
 import re
-import shutil
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
-from pathlib import PurePath
+from itertools import starmap
+from pathlib import Path, PurePath
 
 import click
 
@@ -23,6 +24,11 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def columns(text: str) -> int:
+    """The width on a terminal, where Chinese, Japanese and Korean characters take two."""
+    return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+
+
 def place(path: str, line: int = 0) -> str:
     return f"{path}:{line}" if line else path
 
@@ -34,15 +40,20 @@ class Screen:
         self.full = full
         self.shortened = False
         self.lines: list[str] = []
-        self._folders: list[str] = []
-        self._width = max(shutil.get_terminal_size().columns, 60) if sys.stdout.isatty() else PIPED_WIDTH
+        self._here = f"{Path.cwd()}{os.sep}"
+        self._folders = [self._here]
+        self._width = PIPED_WIDTH
+        if sys.stdout.isatty():
+            import shutil
+
+            self._width = max(shutil.get_terminal_size().columns, 60)
 
     def abbreviate(self, paths: Iterable[str], what: str) -> None:
         """Name a long folder that all of `paths` are in once, so that the lines have room for the evidence."""
         folder = re.sub(r"[^/\\]*$", "", os.path.commonprefix(list(paths)))  # noqa: RUF071 (URLs too)
-        if len(folder) > _LONG_FOLDER and not self.full:
+        if len(shown := folder.removeprefix(self._here)) > _LONG_FOLDER and not self.full:
             self._folders.append(folder)
-            self.lines.append(click.style(one_line(f"{what} are in {folder}"), dim=True))
+            self.lines.append(click.style(one_line(f"{what} are in {shown}"), dim=True))
 
     def heading(self, title: str, colour: str | None = None, note: str = "") -> None:
         self.lines += ["", click.style(one_line(title), fg=colour, bold=True) + (f"  {one_line(note)}" if note else "")]
@@ -67,11 +78,13 @@ class Screen:
 
     def table(self, header: Sequence[str], rows: Iterable[Sequence[str]], *, left: Sequence[int] = (0,)) -> None:
         cells = [list(map(one_line, row)) for row in (header, *rows)]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = [
-            "  ".join(cell.ljust(widths[n]) if n in left else cell.rjust(widths[n]) for n, cell in enumerate(row))
-            for row in cells
-        ]
+        widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
+
+        def padded(n: int, cell: str) -> str:
+            padding = " " * (widths[n] - columns(cell))
+            return cell + padding if n in left else padding + cell
+
+        lines = ["  ".join(starmap(padded, enumerate(row))) for row in cells]
         self.lines += ["", click.style(lines[0].rstrip(), bold=True), *map(str.rstrip, lines[1:])]
 
 

@@ -1,9 +1,9 @@
 """The figures and sentences that several reports share, so that they cannot disagree."""
 
-from skillcov.analysis import Analysis, ConstraintFigures, Decision, Share, Tally
+from skillcov.analysis import Analysis, ConstraintFigures, Decision, Share, SkillFigures, Tally
 from skillcov.model.results import Results, TraceResult, Verdict
 from skillcov.model.skill import Constraint
-from skillcov.reports.terminal_text import place
+from skillcov.reports.terminal_text import counted, place
 
 STANDINGS = {
     "violated": "violated",
@@ -27,10 +27,10 @@ def headline(analysis: Analysis) -> dict[str, Share]:
 
 def funnel(analysis: Analysis) -> dict[str, Share]:
     evaluation = analysis.evaluation
-    loaded = evaluation.traces - evaluation.loaded_nothing
+    loaded = evaluation.traces - evaluation.loaded_nothing - evaluation.loading_unknown
     return {
         "Expected loads observed": evaluation.expected,
-        "Runs that loaded a skill": Share(loaded, loaded, evaluation.traces),
+        "Runs that loaded a skill": Share(loaded, loaded + evaluation.loading_unknown, evaluation.traces),
         "Loads with enough record to judge": evaluation.judgeable,
         "Pairs judged": evaluation.judged,
     }
@@ -45,6 +45,35 @@ def outcome(decision: Decision) -> tuple[str, str]:
         "misused": ("Wrong usage", "A gate cannot be used as it is written."),
         "reported": ("Report only", "No gate was set."),
     }[decision.outcome]
+
+
+def ungated(analysis: Analysis) -> str:
+    """Beside a pass: what went wrong that no gate was set on. It starts with a space, if there is any."""
+    gates = analysis.results.gates
+    unkept = sum(verdict.verdict != "followed" for verdict in analysis.expectations)
+    violations = sum(figures.tally.violated for figures in analysis.skills)
+    found = [
+        *([counted(violations, "violation")] if violations and not gates.min_following else []),
+        *([f"{counted(unkept, 'written expectation')} not shown to be met"] if unkept else []),
+    ]
+    if analysis.decision.outcome != "passed" or gates.max_violations is not None or not found:
+        return ""
+    return f" No gate looked at {' or '.join(found)}: add --min-judged and --max-violations."
+
+
+def without_loads(analysis: Analysis) -> list[str]:
+    """The runs that loaded nothing, apart from those that cannot show it."""
+    evaluation = analysis.evaluation
+    runs = {"loaded nothing": evaluation.loaded_nothing, "may have loaded a skill unseen": evaluation.loading_unknown}
+    return [f"{counted(count, 'run')} {what}" for what, count in runs.items() if count]
+
+
+def skill_counts(figures: SkillFigures) -> tuple[str, ...]:
+    """Runs, rules, coverage, and the verdicts: followed, violated, not triggered and undecided."""
+    tally = figures.tally
+    rules = f"{len(figures.constraints):,}" if figures.skill.text else "?"
+    verdicts = (tally.followed, tally.violated, tally.not_triggered, tally.undecided)
+    return f"{figures.runs:,}", rules, str(figures.coverage), *(f"{n:,}" if tally.pairs else "-" for n in verdicts)
 
 
 def sentence(constraint: Constraint) -> str:

@@ -32,6 +32,7 @@ def page_data(analysis: Analysis) -> tuple[_Json, Iterator[_Json]]:
     skills = [*analysis.skills, *cases]
     rows = _rows(results.traces, skills)
     word, meaning = words.outcome(decision)
+    meaning += words.ungated(analysis)
     index = {
         "version": results.version,
         "runsPerBlock": RUNS_PER_BLOCK,
@@ -42,6 +43,7 @@ def page_data(analysis: Analysis) -> tuple[_Json, Iterator[_Json]]:
         "figures": {name: _share(share) for name, share in words.headline(analysis).items()},
         "funnel": {name: _share(share) for name, share in words.funnel(analysis).items()},
         "tally": asdict(analysis.tally),
+        "withoutLoads": words.without_loads(analysis),
         "known": str(analysis.tally),
         "growth": [{"runs": runs, **_share(share)} for runs, share in growth(analysis)],
         "shortfalls": {

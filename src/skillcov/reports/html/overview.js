@@ -1,13 +1,11 @@
 // The first screen: the outcome, the figures, and what needs attention.
 
 function overview() {
-  const nothing = report.runs.filter((run) => !run.loaded.length).length;
   const broken = allRules.filter((rule) => rule.tally.violated).sort(byViolations);
   const facts = [
     counted(report.runs.length, "run"),
     counted(report.skills.filter((skill) => !skill.isCase).length, "skill"),
-    nothing &&
-      h("a", { href: address({ view: "runs", loaded: "nothing" }) }, `${counted(nothing, "run")} loaded nothing`),
+    ...report.withoutLoads.map((text) => h("a", { href: address({ view: "runs", loaded: "nothing" }) }, text)),
     report.baselines && `${counted(report.baselines, "baseline run")} set aside`,
     report.outcome.meaning,
   ];

@@ -56,7 +56,7 @@ function runsView(state) {
     URGENCY.map((verdict) => [verdict, chosen.filter((run) => run.tally[verdict]).length]),
   );
   const runs = chosen.filter((run) => !state.show || run.tally[state.show]).sort(byViolations);
-  const loaded = [["", "anything"], ["nothing", "nothing"], ...report.skills.map(({ name }) => [`=${name}`, name])];
+  const loaded = [["", "anything"], ["nothing", "nothing on record"], ...report.skills.map(({ name }) => [`=${name}`, name])];
   return [
     heading("Runs", `${number(runs.length)} of ${number(report.runs.length)}`, "most violations first"),
     h(
