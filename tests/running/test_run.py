@@ -233,7 +233,7 @@ def test_until_coverage_keeps_to_its_budget(bench):
 
 def test_until_coverage_ends_when_new_cases_do_not_help(bench):
     def stubborn(task):
-        return act(BUILD if task.prompt == BUILD else "No.", task.skills).finish().records[1:]
+        return act(BUILD if task.prompt == BUILD else "No.", task.skills).finish().records
 
     bench.cases(BUILD)
     said = []

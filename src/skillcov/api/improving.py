@@ -164,6 +164,13 @@ def _holds_results(path: Path) -> bool:
 def _report(source: Report | Traces | None, saved: Report | None, options: Options) -> Report:
     refuse_unknown(options, Options.__optional_keys__)
     report = source if isinstance(source, Report) else check(source, **options) if saved is None else saved
+    judge = options.get("judge")
+    if (
+        saved is not None
+        and (judge.active if isinstance(judge, JudgeOptions) else judge)
+        and (notify := options.get("notify"))
+    ):
+        notify("Saved verdicts are not judged again. For that, give the traces, or use `skillcov check --judge`.")
     if report.results.loads_only:
         raise UsageError("`skillcov loads` judges no rule", remedy="Give the results of `skillcov check` or `run`.")
     return report

@@ -19,6 +19,10 @@ Names = str | Iterable[str]
 LEVELS = get_args(Level)[:-1]
 
 
+class SurePercent(float):
+    """Typed with its `%` sign, so that 0.8 cannot mean 80%."""
+
+
 class GateOptions(TypedDict, total=False):
     require: Names
     forbid: Names
@@ -68,6 +72,12 @@ def gates_from(options: GateOptions) -> Gates:
     names = {key: tuple(dict.fromkeys(map(str.strip, texts(given.get(key))))) for key in ("require", "forbid")}
     if given.get("min_following") not in (None, *LEVELS):
         raise UsageError(f"--min-following is {given['min_following']!r}", remedy=f"Use {', '.join(LEVELS)}.")
+    for name, value in given.items():
+        if isinstance(value, SurePercent):
+            given[name] = float(value)
+        elif name.startswith("min_") and isinstance(value, float) and 0 < value < 1:
+            remedy = f"It is a percentage: write {value * 100:g} for {value * 100:g}%."
+            raise UsageError(f"{name} is {value}, which would ask for almost nothing", remedy=remedy)
     try:
         gates = msgspec.convert(given | names, Gates)
     except msgspec.ValidationError as error:

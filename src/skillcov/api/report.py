@@ -48,7 +48,7 @@ class Report:
             try:
                 if file:
                     content = results_file.pieces(self.analysis) if name == "json" else render(name, self.analysis)
-                    write_output(Path(file), content)
+                    write_output(Path(file), content, results=name == "json")
             except UsageError as error:  # one bad path must not cost the other reports
                 errors.append(error)
         if errors:

@@ -62,9 +62,9 @@ def constraints(skills: tuple[Path, ...], folders: tuple[Path, ...], again: bool
 @click.option("--decided", is_flag=True, help="Draw only pairs that a judge decided.")
 @click.option("--traces", multiple=True, metavar="PATH", help="Where the traces are, if they have moved.")
 def pairs(results: Path, labels: Path, size: int, seed: int, decided: bool, traces: tuple[str, ...]) -> None:
-    """Label a stratified sample of (constraint, run) pairs, with the judge's verdicts hidden.
+    """Label a sample of (constraint, run) pairs.
 
-    RESULTS is a file that `skillcov check --json` wrote.
+    RESULTS is a file that `skillcov check --json` wrote. The sample is stratified, and the judge's verdicts are hidden.
     """
     from skillcov.cli.audit_pairs import Labelling
     from skillcov.judging.audit import sample_pairs

@@ -85,7 +85,10 @@ class Labelling:
             elif word in ("k", "skill"):
                 page_skill(self._skills[pair[1]].text, self._skills[pair[1]].references)
             elif word.isdecimal() and len(word) < 12:
-                click.echo_via_pager("".join(view.pages(int(word))) or "No event starts at that line.")
+                if event := "".join(view.pages(int(word))):
+                    click.echo_via_pager(event)
+                else:
+                    click.echo("  No event starts at that line.")
             elif word == "/" and rest:
                 hits = view.search(rest, width() - 2)
                 click.echo("\n".join(f"  {hit}" for hit in islice(hits, _MOST_HITS)) or "  No event holds that text.")

@@ -11,6 +11,7 @@ import click
 
 from skillcov.masking import excerpt, mask, printable
 from skillcov.model.skill import Constraint, Document
+from skillcov.reports.terminal_text import columns
 
 _SOURCE_LINES = 8
 
@@ -24,7 +25,8 @@ def width() -> int:
 
 
 def heading(text: str) -> None:
-    click.secho(f"\n── {excerpt(text, width() - 4)} ".ljust(width(), "─"), bold=True)
+    title = f"── {excerpt(text, width() - 4)} "
+    click.secho(f"\n{title}{'─' * (width() - columns(title))}", bold=True)
 
 
 def field(name: str, text: str) -> None:

@@ -11,8 +11,7 @@ import msgspec
 from skillcov.analysis import Share
 from skillcov.analysis.calibration import Calibration, JudgeFigures, Kappa, Rate, calibrate
 from skillcov.analysis.figures import grouped
-from skillcov.api.outputs import write_output
-from skillcov.errors import UsageError
+from skillcov.cli.output import guard_outputs, write_report
 from skillcov.judging.labels import read_labels
 from skillcov.masking import excerpt, masked, printable
 from skillcov.reports.results_file import read_results
@@ -31,25 +30,19 @@ _FILE = click.Path(path_type=Path)
     metavar="FILE",
     help="What `skillcov audit pairs` wrote, or a CSV file with the columns trace, constraint and label.",
 )
-@click.option("--json", type=_FILE, metavar="FILE", help="The figures, for `skillcov check --calibration`.")
+@click.option("--json", metavar="FILE", help="The figures, for `skillcov check --calibration`.")
 @click.option("-v", "--verbose", is_flag=True, help="List every disagreement and unused label.")
-def command(results: tuple[Path, ...], labels: tuple[Path, ...], json: Path | None, verbose: bool) -> None:
+def command(results: tuple[Path, ...], labels: tuple[Path, ...], json: str | None, verbose: bool) -> None:
     """Measure each judge against labels.
 
     RESULTS are files that `skillcov check --json` wrote.
     """
-    if json and json.resolve() in {path.resolve() for path in (*results, *labels)}:
-        raise UsageError("--json would overwrite an input", file=json, remedy="Choose another path.")
+    guard_outputs(json, others=map(str, (*results, *labels)))
     given = [label for path in labels for label in read_labels(path)]
     calibration = masked(calibrate([read_results(path) for path in results], given))
-    data = msgspec.json.format(msgspec.json.encode(calibration)) + b"\n"
-    to_output = str(json) == "-"
-    if to_output:
-        click.echo(data, nl=False)
-    elif json:
-        write_output(json, data)
+    write_report(json, msgspec.json.format(msgspec.json.encode(calibration)) + b"\n")
     for line in _lines(calibration, None if verbose else _LISTED):
-        click.echo(line, err=to_output)
+        click.echo(line, err=json == "-")
     if not any(judge.agreement.total for judge in calibration.judges):
         click.echo("Incomplete: no label meets a pair that a judge decided, so nothing was measured.", err=True)
         sys.exit(3)

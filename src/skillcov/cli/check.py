@@ -7,7 +7,7 @@ import click
 
 from skillcov.api import JudgeOptions, Report, check
 from skillcov.cli.judge_options import judge_options
-from skillcov.cli.options import gate_options, report_options, skill_options, together, trace_options
+from skillcov.cli.options import Command, gate_options, report_options, skill_options, together, trace_options
 from skillcov.cli.output import Output, notify, progress_bar
 from skillcov.cli.settings import read_settings
 
@@ -23,7 +23,7 @@ check_options = together(
 )
 
 
-class WithSettings(click.Command):
+class WithSettings(Command):
     """A command whose options take their defaults from the settings file."""
 
     ignored_settings: tuple[str, ...] = ()
@@ -40,7 +40,10 @@ def take_judge(options: dict[str, Any]) -> JudgeOptions:
     given = {name: options.pop(name) for name in JudgeOptions.__struct_fields__}
     if "reuse" in options:  # `--cache`, whose own name the judge's option held
         options["cache"] = options.pop("reuse")
-    return JudgeOptions(**{name: value for name, value in given.items() if value is not None})
+    judge = JudgeOptions(**{name: value for name, value in given.items() if value is not None})
+    if (judge.estimate or judge.url) and not judge.active:
+        raise click.UsageError(f"--judge-{'url' if judge.url else 'estimate'} needs --judge PROVIDER:MODEL.")
+    return judge
 
 
 def run_check(function: Callable[..., Report], traces: tuple[str, ...], options: dict[str, Any]) -> NoReturn:
@@ -57,6 +60,12 @@ def command(traces: tuple[str, ...], **options: Any) -> None:
     """Say what recorded runs loaded, followed and covered.
 
     TRACES are files or folders of any known format, or - for standard input. With none, skillcov reads this
-    project's logs from the agents on this machine.
+    project's logs from the agents on this machine. Options can also stand in skillcov.toml.
+
+    \b
+    Examples:
+      skillcov check runs/ --html report.html
+      skillcov check runs/ --require publish
+      skillcov check runs/ --max-violations 0 --min-judged 40
     """
     run_check(check, traces, options)

@@ -6,11 +6,11 @@ import click
 
 from skillcov.api import combine
 from skillcov.cli.check import EXIT_STATUSES
-from skillcov.cli.options import gate_options, report_options
+from skillcov.cli.options import Command, gate_options, report_options
 from skillcov.cli.output import Output
 
 
-@click.command("combine", epilog=EXIT_STATUSES)
+@click.command("combine", cls=Command, epilog=EXIT_STATUSES)
 @click.argument("results", nargs=-1, required=True)
 @gate_options
 @report_options

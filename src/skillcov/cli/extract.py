@@ -39,7 +39,7 @@ class _Command(WithSettings):
 @click.option("--prune", is_flag=True, help="Remove the entries whose text is no longer in the skill.")
 @judge_options
 def command(**options: Any) -> None:
-    """Write each skill's constraints to a file for review, or bring that file up to date.
+    """Write or refresh each skill's constraints file, for review.
 
     PATHS are skill folders, trees of them, or files in a skill. By default the project's skills.
     Ids, edits, comments and review marks are kept.

@@ -1,7 +1,6 @@
 """`skillcov gaps`."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,11 +8,10 @@ import msgspec
 
 from skillcov.api import Report
 from skillcov.api.improving import Gaps, gaps
-from skillcov.api.outputs import write_output
 from skillcov.cli.check import WithSettings, take_judge
 from skillcov.cli.judge_options import judge_options
 from skillcov.cli.options import skill_options, together, trace_options
-from skillcov.cli.output import notify
+from skillcov.cli.output import guard_outputs, notify, write_report
 from skillcov.reports.gaps import render
 from skillcov.reports.terminal_text import counted
 
@@ -44,18 +42,17 @@ def status_of(report: Report) -> int:
 @click.option("-v", "--verbose", is_flag=True, help="Print every gap.")
 @judge_options
 def command(traces: tuple[str, ...], write: str | None, json: str | None, verbose: bool, **options: Any) -> None:
-    """Say why each uncovered rule is uncovered, and write cases for the gaps.
+    """Explain the uncovered rules, and write cases for them.
 
     Give a file that `--json` wrote, or traces as for `check`. New cases are drafts; with --judge a model writes them.
     """
     judge = take_judge(options)
+    if write == "-":
+        raise click.UsageError("--write needs a file, since a case's input files are kept beside it.")
+    guard_outputs(json, others=(write, judge.requests, judge.replies))
     found = gaps(traces or None, judge=judge, notify=notify, **options)
     click.echo(render(found.report.analysis, found.gaps, found.cover, full=verbose), err=json == "-")
-    data = msgspec.json.encode({"format": 1, "gaps": found.gaps, "cover": found.cover}) + b"\n"
-    if json == "-":
-        click.echo(data, nl=False)
-    elif json:
-        write_output(Path(json), data)
+    write_report(json, msgspec.json.encode({"format": 1, "gaps": found.gaps, "cover": found.cover}) + b"\n")
     if write:
         _write(found, write)
     elif any(gap.kind == "scenario" for gap in found.gaps):
@@ -67,7 +64,10 @@ def _write(found: Gaps, file: str) -> None:
     new = found.write_cases(file)
     drafts = sum(case.draft for case in new)
     review = f" Make the {counted(drafts, 'draft')} concrete before you rely on them." * bool(drafts)
-    notify(f"\nWrote {counted(len(new), 'case')} to {file}.{review}" if new else "\nNo case was written.")
+    why = (
+        "" if any(gap.kind == "scenario" for gap in found.gaps) else " Cases are for scenario gaps, and there is none."
+    )
+    notify(f"\nWrote {counted(len(new), 'case')} to {file}.{review}" if new else f"\nNo case was written.{why}")
     aimed = {(case.skill, rule.id) for case in new for rule in case.constraints}
     left = [g.constraint.id for g in found.gaps if g.kind == "scenario" and (g.skill, g.constraint.id) not in aimed]
     if left:

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import click
-
+from skillcov.cli.options import section
 from skillcov.llm.options import DEFAULT_DOLLARS, DEFAULT_TOKENS, JudgeOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -35,5 +34,5 @@ def judge_options(command: Command) -> Command:
         flag = "--judge" if name == "judge" else f"--judge-{name.replace('_', '-')}"
         kind: dict[str, Any] = {"type": type(default), "metavar": metavar} if metavar else {"is_flag": True}
         shown = f"{text}  [default: {default:.10g}]" if default else text
-        command = click.option(flag, name, default=None, help=shown, **kind)(command)
+        command = section("Model judge")(flag, name, default=None, help=shown, **kind)(command)
     return command

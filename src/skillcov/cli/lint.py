@@ -21,7 +21,9 @@ from skillcov.skills import skill_files
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 def command(**options: Any) -> None:
-    """Find faults in skills: the specification's rules, dead references, instructions that no record could show.
+    """Find faults in the skills themselves.
+
+    These are breaches of the specification, dead references, and instructions that no record could show.
 
     PATHS are skill folders, trees of them, or files in a skill. By default the project's skills.
     """

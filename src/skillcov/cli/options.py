@@ -3,12 +3,16 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import click
 
-from skillcov.api.options import LEVELS
+from skillcov.api.options import LEVELS, SurePercent
 from skillcov.reports.formats import FORMATS
+
+if TYPE_CHECKING:
+    from click.types import OptionHelpExtra
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,7 +26,7 @@ class _Percent(click.ParamType[float]):
             self.fail(f"{value!r} is no percentage from 0 to 100.", param, ctx)
         if 0 < number < 1 and not text.endswith("%") and isinstance(value, str):
             self.fail(f"{text} is ambiguous. Write {number * 100:g} for {number * 100:g}%, or {text}%.", param, ctx)
-        return number
+        return SurePercent(number)
 
 
 class _Since(click.ParamType[datetime]):
@@ -51,11 +55,51 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
     return decorate
 
 
+class Option(click.Option):
+    """Listed in `--help` under its section."""
+
+    def __init__(self, *declarations: Any, section: str, **settings: Any) -> None:
+        super().__init__(*declarations, **settings)
+        self.section = section
+
+    def get_help_extra(self, ctx: click.Context) -> "OptionHelpExtra":
+        return {}  # not `[x>=0]`
+
+
+class Command(click.Command):
+    """Its own options come first in `--help`, and then each section."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for param in self.get_params(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
+                sections.setdefault(param.section if isinstance(param, Option) else "Options", []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+class _OptionMaker(Protocol):
+    def __call__(self, *declarations: str, **settings: Any) -> Callable[[Function], Function]: ...
+
+
+def section(title: str) -> _OptionMaker:
+    """`click.option`, for the options under one title."""
+    return partial(click.option, cls=Option, section=title)
+
+
+input_option = section("Input")
+_work, _gate, _report = (
+    section("Speed"),
+    section("Gates (with none, there is only a report)"),
+    section("Reports (- is standard output)"),
+)
+
 skill_options = together(
-    click.option(
+    input_option(
         "--skills", multiple=True, metavar="DIR", help="A skill's folder or a tree of them. By default the project's."
     ),
-    click.option(
+    input_option(
         "--constraints",
         multiple=True,
         metavar="DIR",
@@ -64,34 +108,39 @@ skill_options = together(
 )
 
 trace_options = together(
-    click.option("--cases", metavar="FILE", help="Expected loads and expectations, case by case."),
-    click.option("--since", type=_Since(), help="Only runs since a date (2026-09-30) or an age (12h, 7d, 2w)."),
-    click.option(
+    input_option("--cases", metavar="FILE", help="Expected loads and expectations, case by case."),
+    input_option("--since", type=_Since(), help="Only runs since a date (2026-09-30) or an age (12h, 7d, 2w)."),
+    input_option(
         "--load-tool",
         "load_tools",
         multiple=True,
         metavar="TOOL[:ARG]",
         help="Your harness's own tool to load a skill.",
     ),
-    click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. By default one for each core."),
-    click.option("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster."),
-    click.option("--cache/--no-cache", "reuse", default=True, help="Reuse the results of unchanged files."),
+    _work("--workers", type=click.IntRange(min=1), metavar="N", help="Processes. By default one for each core."),
+    _work("--scheduler", metavar="ADDRESS", help="Do the work on this Dask cluster."),
+    _work("--cache/--no-cache", "reuse", default=True, help="Reuse the results of unchanged files."),
 )
 
 gate_options = together(
-    click.option("--require", multiple=True, metavar="NAME", help="Every run must load this skill."),
-    click.option("--forbid", multiple=True, metavar="NAME", help="No run may try to load this skill."),
-    click.option("--min-coverage", type=PERCENT, help="Least coverage of each skill given, loaded or not."),
-    click.option("--min-following", type=click.Choice(LEVELS, case_sensitive=False), help="Least rating of each load."),
-    click.option("--max-violations", type=COUNT, metavar="N", help="Most violations. Needs --min-judged."),
-    click.option("--min-judged", type=PERCENT, help="Least share of (rule, run) pairs judged."),
-    click.option("--max-missed", type=COUNT, metavar="N", help="Most fitting skills never loaded, over all runs."),
-    click.option("--min-agreement", type=PERCENT, help="Trust a judge only once it has agreed with labels this often."),
-    click.option("--calibration", metavar="FILE", help="What `skillcov calibrate --json` wrote."),
+    _gate("--require", multiple=True, metavar="NAME", help="Every run must load this skill."),
+    _gate("--forbid", multiple=True, metavar="NAME", help="No run may try to load this skill."),
+    _gate("--min-coverage", type=PERCENT, help="Least coverage of each skill given, loaded or not."),
+    _gate(
+        "--min-following",
+        type=click.Choice(LEVELS, case_sensitive=False),
+        metavar="LEVEL",
+        help=f"Least rating of each load: {', '.join(LEVELS)}.",
+    ),
+    _gate("--max-violations", type=COUNT, metavar="N", help="Most violations, over all runs. Needs --min-judged."),
+    _gate("--min-judged", type=PERCENT, help="Least share of (rule, run) pairs judged."),
+    _gate("--max-missed", type=COUNT, metavar="N", help="Most times that a fitting skill was not loaded."),
+    _gate("--min-agreement", type=PERCENT, help="Trust a judge only once it has agreed with labels this often."),
+    _gate("--calibration", metavar="FILE", help="What `skillcov calibrate --json` wrote."),
 )
 
 report_options = together(
-    *(click.option(f"--{name}", metavar="FILE", help=text) for name, (_, text) in FORMATS.items()),
-    click.option("--tables", is_flag=True, help="Print coverage by agent, model, task and outcome."),
-    click.option("-v", "--verbose", is_flag=True, help="Print everything, rather than what fits a screen."),
+    *(_report(f"--{name}", metavar="FILE", help=text) for name, (_, text) in FORMATS.items()),
+    _report("--tables", is_flag=True, help="Print coverage by agent, model, task and outcome."),
+    _report("-v", "--verbose", is_flag=True, help="Print everything, rather than what fits a screen."),
 )

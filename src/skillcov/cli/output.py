@@ -3,14 +3,17 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from skillcov.api import Report
 from skillcov.api.options import texts
+from skillcov.api.outputs import refuse_input, write_output
+from skillcov.errors import UsageError
 from skillcov.masking import mask, printable
 from skillcov.reports import terminal
 from skillcov.reports.formats import FORMATS, render
@@ -26,21 +29,40 @@ class Output:
         self._tables = options.pop("tables")
         self._verbose = options.pop("verbose")
         self._piped = [name for name, file in self._files.items() if file == "-"]
-        inputs = [*texts(options.get("cases")), *texts(options.get("calibration"))]
-        named = [os.path.realpath(file) for file in (*self._files.values(), *inputs) if file and file != os.devnull]
-        if len(set(named)) < len(named):
-            raise click.UsageError("Two options name the same file, or standard output. Give each report its own.")
+        others = (file for name in ("cases", "calibration", "requests", "replies") for file in texts(options.get(name)))
+        reports = (file for name, file in self._files.items() if name != "json")
+        guard_outputs(*reports, results=self._files["json"], others=others)
 
     def finish(self, report: Report) -> NoReturn:
         """Write each report, print the summary and exit with the gate's status."""
+        text = terminal.render(report.analysis, full=self._verbose, tables=self._tables)
         try:
             report.write(**{name: file for name, file in self._files.items() if name not in self._piped})
+        except UsageError:
+            text = text.removesuffix(f" (exit {report.status})")
+            raise
         finally:
             for name in self._piped:
                 click.echo(render(name, report.analysis), nl=False)
-            text = terminal.render(report.analysis, full=self._verbose, tables=self._tables)
             click.echo(text, err=bool(self._piped))
         sys.exit(report.status)
+
+
+def guard_outputs(*reports: str | None, results: str | None = None, others: Iterable[str | None] = ()) -> None:
+    """Refuse, before any work is done or paid for, a report that would replace an input or one of the `others`."""
+    outputs = [file for file in (*reports, results) if file and file != os.devnull]
+    named = [*map(os.path.realpath, outputs), *{os.path.realpath(file) for file in others if file}]
+    if len(set(named)) < len(named):
+        raise click.UsageError("Two options name the same file, or standard output. Give each report its own.")
+    for file in outputs:
+        refuse_input(Path(file), results=file == results)
+
+
+def write_report(file: str | None, content: str | bytes) -> None:
+    if file == "-":
+        click.echo(content, nl=False)
+    elif file:
+        write_output(Path(file), content)
 
 
 def notify(message: str) -> None:

@@ -6,11 +6,11 @@ import click
 
 from skillcov.api import read_results
 from skillcov.cli.check import EXIT_STATUSES
-from skillcov.cli.options import gate_options, report_options
+from skillcov.cli.options import Command, gate_options, report_options
 from skillcov.cli.output import Output
 
 
-@click.command("report", epilog=EXIT_STATUSES)
+@click.command("report", cls=Command, epilog=EXIT_STATUSES)
 @click.argument("results")
 @gate_options
 @report_options

@@ -12,7 +12,7 @@ from skillcov.cli.check import take_judge
 from skillcov.cli.gaps import EXIT_STATUSES, FromResults, source_options, status_of
 from skillcov.cli.judge_options import judge_options
 from skillcov.cli.options import trace_options
-from skillcov.cli.output import notify
+from skillcov.cli.output import guard_outputs, notify
 from skillcov.masking import printable
 from skillcov.reports.terminal_text import counted
 
@@ -24,11 +24,12 @@ from skillcov.reports.terminal_text import counted
 @click.option("--apply", is_flag=True, help="Also change the skill's files.")
 @judge_options
 def command(traces: tuple[str, ...], output: str | None, apply: bool, **options: Any) -> None:
-    """Print a patch that restates the rules which agents broke, with the evidence.
+    """Print a patch that restates the rules that agents broke.
 
     Give a file that `--json` wrote, or traces as for `check`. No rule is added, and no file changed without --apply.
     """
     judge = take_judge(options)
+    guard_outputs(output, others=(judge.requests, judge.replies))
     patch = strengthen(traces or None, judge=judge, notify=notify, **options)
     if output and output != "-":
         write_output(Path(output), patch.data)
@@ -44,6 +45,6 @@ def command(traces: tuple[str, ...], output: str | None, apply: bool, **options:
         notify(f"The patch restates {rules}. Use --apply, or `git apply` in {patch.folder}.")
     elif patch.restated:
         notify(f"Nothing to change: the skill already restates the {rules}.")
-    elif not patch.notes:
+    elif not patch.notes and patch.report.results.traces:
         notify(f"Nothing to change: no rule was found broken ({tally.judged.sure:,} of {tally.pairs:,} pairs judged).")
     sys.exit(status_of(patch.report))

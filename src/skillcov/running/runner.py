@@ -87,7 +87,8 @@ class Runner:
 
     def _announce(self, due: int, reused: int, left: int) -> None:
         notes = (f"; {reused:,} finished earlier" * bool(reused), f"; {left:,} past --max-runs" * bool(left))
-        self._notify(f"Making {counted(due, 'run')} in {self.plan.out}{''.join(notes)}.")
+        work = f"Making {counted(due, 'run')}" if due else "No run to make"
+        self._notify(f"{work} in {self.plan.out}{''.join(notes)}.")
 
     def _carry_out(self, trials: Sequence[Trial]) -> None:
         numbers = count(1)

@@ -66,7 +66,7 @@ def strengthen_skill(figures: SkillFigures, skill: Skill, folders: Sequence[Path
 
 def _restated(rule: Constraint) -> str:
     shall = f"do {rule.shall}" if rule.shall.startswith("not ") else rule.shall
-    text = f"when {rule.when}: {shall}" if rule.when else shall
+    text = f"when {rule.when}: {shall}" if rule.when not in shall else shall
     text = printable(mask(" ".join(text.split()))).rstrip(".")
     word = text.partition(" ")[0]
     text = text[0].upper() + text[1:] if word.isalpha() and word.islower() else text
