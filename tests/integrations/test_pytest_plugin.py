@@ -41,7 +41,7 @@ def test_coverage_is_summed_over_the_session(pytester, workers):
         (lambda runs: runs.assert_not_loaded("publish"), "INCOMPLETE"),
         (lambda runs: runs.assert_not_loaded("pubilsh"), "WRONG USAGE"),
         (lambda runs: runs.assert_following(), "INCOMPLETE"),
-        (lambda runs: runs.assert_coverage(10), "FAILED"),
+        (lambda runs: runs.assert_coverage(10), "INCOMPLETE"),
         (lambda runs: runs.assert_no_violations(min_judged=0), "INCOMPLETE"),
         (lambda runs: runs.assert_none_missed(), "INCOMPLETE"),
         (lambda runs: runs.assert_followed("publish", "links"), "INCOMPLETE"),
@@ -58,3 +58,9 @@ def test_a_rule_that_never_arose_or_does_not_exist_was_not_followed(project, rul
     runs = Runs(skillcov.check(skillcov.Recording(publishing("make site").finish().text())))
     with pytest.raises(AssertionError, match=message):
         runs.assert_followed("publish", rule)
+
+
+def test_a_gate_given_to_the_fixture_needs_no_assertion(project, check_skills):
+    project.add(idle().finish())
+    with pytest.raises(AssertionError, match="FAILED"):
+        check_skills("runs", require="publish")

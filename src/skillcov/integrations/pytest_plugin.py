@@ -32,13 +32,21 @@ def check_skills(pytestconfig: pytest.Config) -> CheckSkills:
     """Check traces or recordings, with the options of `skillcov.check`, and get assertions on the result."""
     from skillcov.api import check
     from skillcov.integrations.assertions import Runs
+    from skillcov.model.results import Gates
 
     def checked(traces: "Traces", **options: Unpack["Options"]) -> Runs:
+        __tracebackhide__ = True
         options.setdefault("skills", pytestconfig.getini("skillcov_skills"))
         report = check(traces, **options)
         if pytestconfig.getoption("skillcov") or any(_files(pytestconfig).values()):
             pytestconfig.stash.setdefault(_SEEN, []).append(report.results)
-        return Runs(report)
+        runs = Runs(report)
+        # A gate that waited for an assertion would pass whenever that is forgotten.
+        return (
+            runs
+            if report.results.gates == Gates(min_agreement=report.results.gates.min_agreement)
+            else runs.assert_passed()
+        )
 
     return checked
 
