@@ -237,3 +237,24 @@ def test_whatever_the_markdown_each_quote_is_at_its_spans(texts):
 def test_real_skills_are_grounded(shared):
     for skill in find_skills([shared / "corpus/skills"]):
         assert_grounded(skill)
+
+
+@pytest.mark.parametrize(
+    ("heading", "item"),
+    [
+        ("禁止事项", "使用 `eval` 解析输入"),
+        ("やってはいけないこと", "`eval` で入力を解析する"),
+        ("금지 사항", "`eval`로 입력 파싱"),
+    ],
+)
+def test_an_item_under_a_forbidding_heading_in_another_language_is_a_prohibition(heading, item):
+    (rule,) = extract(f"## {heading}\n\n- {item}\n")
+    assert (rule.kind, rule.when, rule.shall) == ("prohibition", "", f"avoid: {item}")
+
+
+def test_a_prohibition_under_such_a_heading_is_not_negated_twice():
+    assert read("## 禁止事项\n\n- 不要删除日志\n") == [("", "follow the rule: 不要删除日志")]
+
+
+def test_list_marks_that_markdown_does_not_know_still_make_items():
+    assert len(extract("１．設定を読み込む\n②ログを確認する\n・結果を保存する。\n\nこれは説明です。\n")) == 3

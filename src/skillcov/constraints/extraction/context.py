@@ -80,7 +80,9 @@ def titled(outer: Context, title: str) -> Context:
     name = name[: cut.start()] if (cut := re.search(r" \(| [—–-] ", shielded(name))) else name
     lower = name.lower()
     role: Role = next((role for role, pattern in _ROLE_PATTERNS if pattern.search(lower)), "")
-    if not role and languages.BACKGROUND.search(lower):
+    if languages.FORBIDDEN.match(lower):
+        role = "forbidden"
+    elif not role and languages.BACKGROUND.search(lower):
         role = "background"
     step = bool(re.match(r"(?i)(?:step|phase|stage) ?\d", title))
     if step and role in ("background", "aside", "example"):

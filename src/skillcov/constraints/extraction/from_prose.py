@@ -22,7 +22,7 @@ from skillcov.constraints.extraction.grammar import (
 )
 from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.lexicon import is_gerund, is_verb, plain_form
-from skillcov.constraints.extraction.sentences import lowered, plain, sentence_case, shielded
+from skillcov.constraints.extraction.sentences import TYPED_ITEM, lowered, plain, sentence_case, shielded
 from skillcov.constraints.extraction.titles import is_command
 
 _STRESS = re.compile(
@@ -46,7 +46,9 @@ def instructions(sentence: Passage, context: Context, *, foreign: bool, before_c
     """What the sentence explicitly tells the agent."""
     text = plain(sentence.text)
     if languages.is_foreign_sentence(text, foreign):
-        said = [Directive(as_rule(text), negative=languages.forbids(text))] if languages.binds(text) else []
+        wrong = _shows_the_wrong_way(sentence, context) and not languages.obliges(text)
+        listed = TYPED_ITEM.match(sentence.text) and context.role not in ("background", "example")
+        said = [_in_its_language(text, wrong)] if listed or languages.binds(text) else []
         return [_draft(directive, sentence, context) for directive in said]
     if context.role == "rules" and re.fullmatch(r'["“][^"“”]{20,}["”]', text):
         text = text[1:-1]
@@ -66,6 +68,12 @@ def instructions(sentence: Passage, context: Context, *, foreign: bool, before_c
     if _shows_the_wrong_way(sentence, context):
         said = [old if old.negative else Directive(f"not {old.shall}", old.when, negative=True) for old in said]
     return [_draft(directive, sentence, context) for directive in said]
+
+
+def _in_its_language(text: str, wrong: bool) -> Directive:
+    """`wrong`: it stands among things not to do."""
+    forbids = languages.forbids(text)
+    return Directive(f"avoid: {text}" if wrong and not forbids else as_rule(text), negative=wrong or forbids)
 
 
 def after_label(sentence: Passage, context: Context) -> Context:
@@ -119,7 +127,7 @@ def implied(sentence: Passage, context: Context, *, foreign: bool, ordered: bool
     if len(text) < 4 or (context.role in ("background", "example") and not boxed):
         return []
     if languages.is_foreign_sentence(text, foreign):
-        directive = Directive(f"avoid: {text}" if wrong else as_rule(text), negative=wrong)
+        directive = _in_its_language(text, wrong)
     elif boxed or context.role == "checklist":
         directive = Directive(f"check: {text}" if text.endswith("?") else f"ensure this holds: {text}")
     elif _DESCRIBES.match(text) or _NO_RULE.match(split_label(text)[0]) or text.endswith("?"):

@@ -29,6 +29,13 @@ _OBLIGES = re.compile(
     r"|musst|müssen|soll\w*|altijd|moet|всегда|долж\w+|обязательно|необходимо|нужно|следует|\w{3,}(?:ите|йте)"
     r"|usa|utiliza|ejecuta|utilize|utilisez|exécutez|verwende|nutze)\b)"
 )
+_BARE_VERBS = words("先 使用 运行 執行 执行 检查 将 把 こと こと。")
+FORBIDDEN = re.compile(
+    r"^(?:禁止|严禁|嚴禁|不要做|不应做)(?:事项|事項|行为|行為|操作|项|的事|的事情)?$|^(?:やって|して)は(?:いけ|なら)ないこと$"
+    r"|^避けるべきこと$|^(?:反模式|アンチパターン|안티\s?패턴)$|^금지\s?(?:사항|행위)?$|^하지 말아야 할 (?:것|일)$"
+    r"|(?i:^(?:prohibido|proibido|interdit|verboten|vietato|запрещено|à éviter|evitar)$)"
+)
+"""A heading over things not to do."""
 BACKGROUND = re.compile(
     r"概述|概要|简介|簡介|介绍|背景|参考|參考|目录|目次|特性|功能特|何时使用|适用场景|触发|はじめに|개요|소개|참고|배경"
     r"|(?i:\b(?:introducci[oó]n|introdução|resumen|referencias|referências|références|aperçu|überblick|übersicht"
@@ -57,6 +64,11 @@ def is_foreign_sentence(text: str, file_is_foreign: bool) -> bool:
 
 def forbids(text: str) -> bool:
     return bool(_FORBIDS.search(CODE.sub("", text)))
+
+
+def obliges(text: str) -> bool:
+    """In so many words. A bare verb may just as well name a mistake."""
+    return any(word[0] not in _BARE_VERBS for word in _OBLIGES.finditer(CODE.sub("", text)))
 
 
 def binds(text: str) -> bool:

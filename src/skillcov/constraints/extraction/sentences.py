@@ -15,6 +15,8 @@ _BOUNDARY = re.compile(
     r"|[。！？][*_」）]{0,3}|\n",
     re.MULTILINE,
 )
+TYPED_ITEM = re.compile(r"\s*(?:\d{1,2}[．、）]|（\d{1,2}）|[①-⑳・])")
+"""The list marks of Chinese and Japanese, which Markdown does not know."""
 _STARTS_LINE = re.compile(r"\s*(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z0-9]{1,2}[.)] |[→•☐✅❌✓✗⚠]|!`|\$\$)")
 _RUNS_ON = re.compile(r"(?:[,(]|\b(?:an?|the|of|to|in|on|for|with|and|or|by|from|is|are|use|as|at|that))$")
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\(([^()\s]{0,400})[^()]{0,100}\)")
@@ -42,7 +44,7 @@ def sentences(block: Block) -> list[Passage]:
 def _breaks(text: str, place: int) -> bool:
     """Whether a line end inside a paragraph ends a statement, and is no mere wrapping."""
     before, after = text[max(place - 200, 0) : place].rpartition("\n")[2], text[place + 1 : place + 80].lstrip()
-    if before.endswith("  ") or _STARTS_LINE.match(after):
+    if before.endswith("  ") or _STARTS_LINE.match(after) or TYPED_ITEM.match(after):
         return True
     if before.endswith("`") and re.match(r"(?:If|When|For|Use|The) ", after):
         return True
