@@ -108,3 +108,14 @@ def test_the_shipped_skill_installs_and_passes_lint(tmp_path):
     (tmp_path / "skillcov/SKILL.md").write_text("mine")
     assert subprocess.run(install, check=False, capture_output=True).returncode == 2
     assert (tmp_path / "skillcov/SKILL.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("line", "avoidable"), [("2. Run", True), ("1. Build", False)])
+def test_a_secret_near_the_patch_is_left_out_or_pointed_out(project, line, avoidable):
+    secret = "ghp_" + "a1B2c3" * 6
+    project.write(FILE, text := SKILL.replace(line, f"{line} with {secret},"))
+    project.add(publishing(*BAD, body=text).finish())
+    result = command("strengthen", "runs", "-o", "fix.patch")
+    assert (secret not in Path("fix.patch").read_text()) == ("Do not share" not in result.output) == avoidable
+    subprocess.run(["git", "apply", "fix.patch"], check=True, capture_output=True)
+    assert restated()

@@ -15,6 +15,7 @@ from skillcov.cli.options import trace_options
 from skillcov.cli.output import guard_outputs, notify
 from skillcov.masking import printable
 from skillcov.reports.terminal_text import counted
+from skillcov.running.patches import holds_secret
 
 
 @click.command("strengthen", cls=FromResults, epilog=EXIT_STATUSES)
@@ -35,6 +36,8 @@ def command(traces: tuple[str, ...], output: str | None, apply: bool, **options:
         write_output(Path(output), patch.data)
     else:
         click.echo(printable(patch.data.decode(errors="replace")) if sys.stdout.isatty() else patch.data, nl=False)
+    if holds_secret(patch.data):
+        notify("The patch has to quote a line of the skill that seems to hold a secret. Do not share it.")
     for note in patch.notes:
         notify(note)
     rules, tally = counted(len(patch.restated), "broken rule"), patch.report.analysis.tally

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from skillcov.errors import UsageError
 from skillcov.files import write_atomically
+from skillcov.masking import mask
 
 
 class Change(Struct, frozen=True):
@@ -53,8 +54,17 @@ def unified(change: Change, base: Path) -> bytes:
     name = os.fsencode(change.path.relative_to(base).as_posix())
     name += b"\t" * (b" " in name)  # the tab tells both programs where such a name ends
     old, new = (BytesIO(data).readlines() for data in (change.old, change.new))
-    lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name)
-    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+    # Context cannot be masked, or the patch would not apply. So it shrinks, down to the one line that git needs.
+    for context in (3, 2, 1):
+        lines = difflib.diff_bytes(difflib.unified_diff, old, new, b"a/" + name, b"b/" + name, n=context)
+        patch = b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+        if not holds_secret(patch):
+            break
+    return patch
+
+
+def holds_secret(patch: bytes) -> bool:
+    return mask(text := patch.decode(errors="replace")) != text
 
 
 def apply(changes: tuple[Change, ...]) -> None:
