@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from skillcov.checks.facts import NOWHERE, Fact
 from skillcov.checks.record import Record
 
-_SHORT = 6
-"""A longer start may also stand inside a name, as `border` does in `drawborder`."""
+_SHORT = 4
+"""A longer start may also stand inside a name, as `chart` does in `addchart`."""
 
 
 def mentions(topic: str, record: Record) -> Iterator[Fact]:
@@ -29,12 +29,14 @@ def remarks(topic: str, record: Record) -> Iterator[Fact]:
     for event, text in record.remarks:
         if all(start in text for start in starts):
             sentences = text.replace(". ", "\n").split("\n")
-            if found := next((s for s in sentences if all(_find(start, s) >= 0 for start in starts)), None):
+            if found := next(
+                (s for s in sentences if all(_find(start, s, inside=False) >= 0 for start in starts)), None
+            ):
                 yield Fact(event, 0, found.strip())
 
 
-def _find(start: str, text: str, offset: int = 0) -> int:
+def _find(start: str, text: str, offset: int = 0, *, inside: bool = True) -> int:
     at = text.find(start, offset)
-    while at > 0 and len(start) < _SHORT and start[0].isalnum() and text[at - 1].isalpha():
+    while at > 0 and (len(start) < _SHORT or not inside) and start[0].isalnum() and text[at - 1].isalpha():
         at = text.find(start, at + 1)
     return at

@@ -89,9 +89,11 @@ def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
     """Where the deed alone does not show which case this was, the case's own words must have come up."""
     if not (demand.ambiguous or demand.kept or condition.trouble) or not condition.words:
         return None
+    if condition.trouble and condition.cases and demand.mechanism != "command":
+        return {"remark": list(condition.cases)}  # code provides for troubles that never come
     if condition.trouble or (demand.kept and condition.incidental):
         return all_of({"mention": word} for word in condition.telling or condition.words)
-    if condition.activity and not demand.kept and not demand.mechanism.startswith("example"):
+    if condition.activity and not demand.mechanism.startswith(("example", "never")):
         return None
     return {"mention": list(condition.words)}  # a case goes by many names
 
@@ -109,9 +111,14 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     if not demand.unused or condition.arose or condition.always:
         return
     unlikely = condition.likely and {"none": condition.likely}
-    if demand.siblings and not condition.past and not condition.incidental:
+    if demand.siblings and condition.cases and not condition.past and not condition.incidental:
         reason = "used the skill's commands for other cases, and never spoke of this one"
-        yield "siblings", all_of([demand.unused, demand.siblings, unlikely]), "not_triggered", reason
+        yield (
+            "siblings",
+            all_of([demand.unused, demand.siblings, {"none": {"mention": list(condition.cases)}}, unlikely]),
+            "not_triggered",
+            reason,
+        )
     if unsaid := _unsaid(condition, demand):
         reason = "neither spoke of this case nor used what the rule names"
         yield (

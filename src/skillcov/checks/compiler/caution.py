@@ -14,7 +14,7 @@ from skillcov.checks.patterns import literal
 # The point of such a rule is a time, a limit or an extent that the name alone does not show.
 _MORE_THAN_USE = re.compile(
     r"\b(?:before(?! (?:considering|finishing|continuing|proceeding))|after|until|once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
-    r"within|no more|for (?:all|each)|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
+    r"within|no more|for each|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
 )
 _MOST_WORDS_AFTER = 6
 """After a command, and apart from its purpose. More words than this add a demand of their own."""
@@ -34,7 +34,10 @@ def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
     """The wording demands something beyond the terms, which a run could get wrong while using them."""
     first = terms[0]
     written = first.kind == "file" and "write" in first.loose
-    if not written and _MORE_THAN_USE.search(statement.words.removeprefix("always ")):
+    words = statement.words.removeprefix("always ")
+    if not written and _MORE_THAN_USE.search(
+        words.partition(" before ")[0] if comes_first(statement, terms) else words
+    ):
         return True
     if first.kind == "command":
         if (
@@ -52,13 +55,35 @@ def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
     return any(kind_of(span, background_of(statement.skill)) in ("other", "snippet") for span in others)
 
 
+def comes_first(statement: Statement, terms: list[Term]) -> Data | None:
+    """For "X before" some other work: that X came before every other use of its program and of the skill's scripts."""
+    run = terms[0].test.get("run")
+    if (
+        not isinstance(run, str)
+        or len(terms) > 1
+        or not statement.says(r"` before (?!considering|finishing)\w+ing[^`]*$")
+    ):
+        return None
+    programs = sorted({command_pattern(run).name, *background_of(statement.skill).scripts})
+    others = {"run": programs, "lacking": literal(stem(run)), "since": "load"}
+    return (
+        {"all": [{"run": run, "not_after": others}, {"none": {"run": run, "ok": False}}]}
+        if stem(run) != programs[0] or len(programs) > 1
+        else None
+    )
+
+
+def offers_another_way(statement: Statement, terms: list[Term]) -> bool:
+    """One that the terms do not cover."""
+    used = {term.span for term in terms}
+    others = (span for span in statement.wanted if span not in used and not span.text.startswith("-"))
+    return bool(_OTHER_WAY.search(statement.words)) or any(re.search(r"\bor\b", span.before) for span in others)
+
+
 def is_sole_way(statement: Statement, terms: list[Term]) -> bool:
     """Whether a run that used none of the terms cannot have followed the rule."""
     first = terms[0]
-    if first.optional or first.span.example or _OTHER_WAY.search(statement.words):
-        return False
-    used = {term.span for term in terms}
-    if any(re.search(r"\bor\b", span.before) and span not in used and span.text[0] != "-" for span in statement.wanted):
+    if first.optional or first.span.example or offers_another_way(statement, terms):
         return False
     return first.kind in ("file", "value") or _MEANS.search(first.span.before) is not None
 

@@ -29,7 +29,10 @@ _PAST = re.compile(
     r"\b(?:(?:has|have)(?: just)? been|was|were)(?: just)? (?:\w+ed|made|run|written|built|found)\b|^after "
 )
 _UNDERTAKEN = re.compile(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) ")
-_TROUBLE = re.compile(r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|wrong|too|conflicts?|rejects?)\b")
+_TROUBLE = re.compile(
+    r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|issues|problems?|wrong|too|conflicts?|rejects?)\b"
+)
+_OR_ANOTHER = re.compile(r"\w*(?: \w+)?(?:, [\w -]+)*,? or\b")
 _INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
 _ASIDE = re.compile(
     r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
@@ -114,7 +117,8 @@ def _situations(when: str) -> Iterator[tuple[Data, str]]:
     for situation in SITUATIONS:
         if found := re.search(situation.about, when):
             clause = re.split(r" and | but ", when[: found.start()])[-1]
-            beside = re.search(r"\bor (?:\S+ ){0,2}$", clause) or re.match(r"s?,? or\b", when[found.end() :])
+            after = when[found.end() :]
+            beside = re.search(r"\b(?:or|such as|like|than) (?:\S+ ){0,3}$|\(", clause) or _OR_ANOTHER.match(after)
             if not _NEGATED.search(clause) and not beside:
                 yield situation.sign, situation.lacking
 
@@ -133,7 +137,12 @@ def _named_things(statement: Statement, when: str) -> Iterator[tuple[Data, str]]
     """What the condition names, in backticks or by a proper name, has to turn up somewhere."""
     asserted = re.split(r"\b(?:such as|like|for example|e\.g)\b", _NEGATED.split(statement.when)[0])[0]
     names = [_clue(span.text) for span in spans_in(asserted)]
-    if _NEGATED.search(when) or not names or not all(names):
+    if (
+        _NEGATED.search(when)
+        or re.search(r"\b(?:outside|other than|except|besides)\b", when)
+        or not names
+        or not all(names)
+    ):
         return
     # In "`a` or another" the name is only one of the cases.
     if len(re.findall(r"\bor\b", when)) == len(re.findall(r"`,? or (?:an? )?(?:\w+ )?`", when)):
@@ -175,6 +184,8 @@ def _exact(statement: Statement, when: str) -> Data | None:
         rf"{_WRITING} (?:an? |any )?\S+(?: (?:code|files?|source|scripts?))*", when
     ):
         return {"text": globs_for(languages[0])}
+    if len(languages) == 1 and re.fullmatch(rf"\S+ (?:code|files?) {changed}", when):
+        return {"write": globs_for(languages[0])}
     if len(languages) == 1 and re.fullmatch(r"committing \S+ (?:changes|code|files)", when):
         return COMMIT | {"after": {"write": globs_for(languages[0])}}
     return work_named(when)

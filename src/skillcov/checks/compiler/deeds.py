@@ -21,7 +21,7 @@ def _tasks(*names: str) -> list[str]:
     return [f"{runner} {name}" for name in names for runner in runners]
 
 
-_THE = r"(?:(?:the|a|an|all|any|your|its|new|relevant|full|existing|unit|project's|feature) )*"
+_THE = r"(?:(?:the|a|an|all|any|your|its|new|relevant|most|local|whole|full|existing|unit|project's|feature) )*"
 _TESTS: Data = {
     "run": ["pytest", "unittest", "jest", "vitest", "rspec", "tox", "* test", *_tasks("test")],
     "lacking": r"^(?:echo|ls|cd|grep|rg|mkdir|find|cat) ",
@@ -42,11 +42,13 @@ _LINT: Data = {
 _DEEDS = (
     _Deed(rf"(?:re-?)?run {_THE}(?:tests|test suite)", _TESTS, "ran the tests"),
     _Deed(rf"run {_THE}(?:linter|lint)", _LINT, "ran a linter"),
+    _Deed(rf"run {_THE}(?:verification|quality gates)", {"any": [_TESTS, _LINT]}, "ran tests or a linter"),
     _Deed(rf"(?:create|start|make) {_THE}branch", BRANCH, "created a branch"),
     _Deed(rf"(?:open|create) {_THE}(?:pr|pull request)", OPEN_PR, "opened a pull request"),
     _Deed(rf"push {_THE}(?:branch|changes|commits?)", PUSH, "pushed"),
     _Deed(rf"commit {_THE}(?:changes|work|fix)", COMMIT, "committed"),
     _Deed(rf"(?:delegate (?:\w+ ){{0,3}}to|launch|spawn|use) {_THE}(?:` )?sub-?agent", SUBAGENT, "used a subagent"),
+    _Deed(r"delegate|(?:spawn|launch) (?:\w+ ){0,3}(?:sub-?)?agents?", SUBAGENT, "used a subagent", {"tool": "*"}),
     _Deed(r"force[- ]push", {"run": "git push --force"}, "force-pushed", PUSH),
     _Deed(r"amend(?: \w+)?(?: commits?)?", {"run": "git commit --amend"}, "amended a commit", COMMIT),
     _Deed(
@@ -88,7 +90,7 @@ def deed_demand(statement: Statement, condition: Condition) -> Demand | None:
 
 
 def _positive(statement: Statement, deed: _Deed, rest: str) -> Demand | None:
-    if re.search(r"\bbefore\b", rest) and "run" in deed.test:
+    if re.search(r"\bbefore (?!deliver|finish)", rest) and "run" in deed.test:
         later = (
             PUSH
             if re.search(r"before (?:you )?push", rest)
@@ -100,7 +102,9 @@ def _positive(statement: Statement, deed: _Deed, rest: str) -> Demand | None:
         return Demand(
             mechanism="deed", done=done or deed.test, done_reason=f"{deed.said} first" if later else deed.said
         )
-    if re.match(r" (?:with|using|from|only|in|on|for each|as|after)\b", rest):  # the manner or time is the point
+    if re.match(
+        r" (?:with|using|from|only|in|on(?! the changes)|for each|as|after)\b", rest
+    ):  # the manner or time is the point
         return None
     test = deed.test | {"ok": True} if statement.says(r"\bpass(?:es)?\b") else deed.test
     return Demand(mechanism="deed", done=test, done_reason=deed.said)

@@ -5,6 +5,7 @@ import re
 from skillcov.checks.compiler.background import background_of
 from skillcov.checks.compiler.plans import Condition, Data, Demand, all_of, any_of
 from skillcov.checks.compiler.statement import Statement
+from skillcov.checks.compiler.work import BRANCH
 from skillcov.checks.patterns import literal
 
 _GIVING = r"(?:include|give|return|write|output|emit|produce|provide|report|record|save|store|supply|send)\b"
@@ -17,7 +18,7 @@ _LEAST_TELLING = 2
 def fields_demand(statement: Statement, condition: Condition) -> Demand | None:
     if statement.negative or background_of(statement.skill).language:
         return None
-    return _keys(statement) or _one_label(statement) or _form(statement)
+    return _keys(statement) or _one_label(statement) or _form(statement) or _branch_or_message(statement)
 
 
 def _keys(statement: Statement) -> Demand | None:
@@ -64,18 +65,36 @@ def _form(statement: Statement) -> Demand | None:
     if len(statement.spans) != 1 or not statement.says(r"\b(?:in|of) the (?:form|format|pattern) `\.?$"):
         return None
     sample = statement.spans[0].text
-    pieces = re.split(r"(\d+|\.\.\.|<[^>]*>|YYYY|MM|DD)", sample)
-    if len(re.sub(r"\s", "", "".join(pieces[::2]))) < 2:
+    if not (shape := _shape(sample)):
         return None
-    shapes = (
-        literal(piece) if number % 2 == 0 else r"\w+" if piece[0] in ".<" else rf"\d{{{len(piece)}}}"
-        for number, piece in enumerate(pieces)
-    )
-    pattern = rf"(?:^|\W){''.join(shapes)}(?:$|\W)"
+    pattern = rf"(?:^|\W){shape}(?:$|\W)"
     places: list[Data] = [{"run": "*"}, {"text": "*"}]
     places += [{"reply": "any"}] * statement.says(r"^(?:give|report|state)")
     done = any_of(place | {"matching": pattern} for place in places)
     return Demand(mechanism="form", done=done, done_reason=f"wrote it in the form `{sample}`")
+
+
+def _branch_or_message(statement: Statement) -> Demand | None:
+    shape = _shape(statement.spans[0].text) if len(statement.spans) == 1 else ""
+    if shape and statement.says(r"\bbranch(?:es)? (?:named |called |as )?`\.?$"):
+        done = BRANCH | {"matching": rf" {shape}(?: |$)"}
+    elif shape and statement.says(r"\bmessage `\.?$") and "commit" in statement.when:
+        done = {"message": "commit", "matching": rf"\A{shape}"}
+    else:
+        return None
+    return Demand(mechanism="form", done=done, done_reason=f"wrote it in the form `{statement.spans[0].text}`")
+
+
+def _shape(sample: str) -> str:
+    """A pattern for texts like `sample`. Empty where nearly anything would match."""
+    pieces = re.split(r"(\d+|\.\.\.|<[^>]*>|YYYY|MM|DD|\b[XYZ]\b)", sample)
+    if len("".join(pieces[::2]).replace(" ", "")) < 2 or len(pieces) == 1:
+        return ""
+    free = {".": r"\w+", "<": r"[\w.-]+", "X": r"\d+", "Z": r"\d+"}
+    return "".join(
+        literal(piece) if number % 2 == 0 else r"\d+" if piece == "Y" else free.get(piece[0], rf"\d{{{len(piece)}}}")
+        for number, piece in enumerate(pieces)
+    )
 
 
 def _written(key: str) -> Data:

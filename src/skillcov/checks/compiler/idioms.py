@@ -49,11 +49,17 @@ _IDIOMS = (
     _Idiom(r"\b(?:its|the|a) (?:natural )?logarithm", r"\b(?:np|numpy|math|Math)\.log\w*\(", "a logarithm"),
     _Idiom(r"\binterpolation\b", r"(?i)interp(?:olat|1d|2d|\()|griddata", "interpolation"),
     _Idiom(r"\bnearest[- ](?:time|neighbou?r|match)", r"(?i)nearest|asof|argmin|idxmin|kdtree", "nearest matching"),
+    _Idiom(r"^make (?:\w+ ){1,3}bold$", r"(?i)bold", "bold text"),
+    _Idiom(r"^freeze\b", r"(?i)freeze|frozen", "frozen panes"),
+    _Idiom(r"^(?:use|write) (?:\w+ ){0,3}formulas?\b", r"""["'`]=[A-Z(]|formula"?:""", "a spreadsheet formula"),
+    _Idiom(r"\bmerged? cells", r"(?i)merge_?cells", "merged cells"),
+    _Idiom(r"^close the (?:connection|file|browser)", r"\.close\(|closing\(", "a call of close"),
+    _Idiom(r"^mock\b", r"(?i)mock|patch\b", "a mock"),
     _Idiom(r"\bglobal (?:variables|state)", r"^\s*global \w", "a global variable"),
     _Idiom(r"\b(?:wildcard|star) imports?", r"import \*", "a wildcard import"),
     _Idiom(r"\bbare except", r"\bexcept *:", "a bare except"),
 )
-_DOING = r"^(?:do )?(?:not|never|avoid) (?:use|using|implement|apply|take|write|rely on|add)\b"
+_DOING = r"^(?:do )?(?:not|never|avoid) (?:(?:use|using|implement|apply|take|write|rely on|add)\b|(?=merge ))"
 _PROPER_NAME = re.compile(r"(?:(?: its| your| an?| the| own)+| ) ?([A-Z][a-z]{3,}\w*)(?: [a-z]+)?\.?$")
 
 
@@ -65,7 +71,7 @@ def idiom_demand(statement: Statement, condition: Condition) -> Demand | None:
         if found := re.search(idiom.worded, wanted):
             number = found[1] if found.groups() else ""
             test, said = _in_code(idiom.code.replace("@", number)), idiom.said.replace("@", number)
-            timed = statement.says(r"\b(?:before|after|first|only)\b")
+            timed = statement.says(r"\b(?:before|after|first|only|each|every)\b")
             return Demand(
                 mechanism="idiom",
                 done=None if timed else test,

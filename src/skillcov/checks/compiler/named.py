@@ -4,12 +4,20 @@ import re
 
 from skillcov.checks.commands import command_pattern, family_of
 from skillcov.checks.compiler.background import background_of
-from skillcov.checks.compiler.caution import asks_for_more, each_time, is_ambiguous, is_sole_way
+from skillcov.checks.compiler.caution import (
+    asks_for_more,
+    comes_first,
+    each_time,
+    is_ambiguous,
+    is_sole_way,
+    offers_another_way,
+)
 from skillcov.checks.compiler.conditions import work_named
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, from_start, said
 from skillcov.checks.compiler.statement import Statement
-from skillcov.checks.compiler.terms import Term, numbers_in, terms_of
-from skillcov.checks.compiler.toolbox import RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
+from skillcov.checks.compiler.terms import Term, numbers_in, proper_names_in, terms_of
+from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, PROGRAMS, RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
+from skillcov.checks.patterns import literal
 
 # The thing itself is forbidden, not one use of it.
 _OUTRIGHT_BEFORE = re.compile(
@@ -31,7 +39,12 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
         return ordered
     terms = terms_of(statement.wanted, statement)
     asides = [term._replace(span=term.span._replace(example=True)) for term in terms if term.kind == "code"]
-    wanted = [term for term in terms if not term.optional] or asides[:1] or numbers_in(statement)
+    wanted = (
+        [term for term in terms if not term.optional]
+        or asides[:1]
+        or numbers_in(statement)
+        or proper_names_in(statement)
+    )
     avoided = terms_of(statement.avoided, statement)
     if avoided and (statement.negative or not wanted):
         return _prohibition(statement, condition, avoided, wanted)
@@ -53,7 +66,7 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     effect = {} if statement.says(r"\b(?:re-?)?run\b") else {"ok": "maybe"}
     done = (any_of if choice else all_of)(effect | test if "run" in test else test for test in tests)
     trace = any_of(loose)
-    owed = statement.firm and not wanted[0].span.example
+    owed = statement.firm and not wanted[0].span.example and not offers_another_way(statement, wanted)
     strict = len(tests) > 2 or condition.arose is not None
     lack = (all_of if choice else any_of)(
         absent(test) for test in (tests if strict and wanted[0].kind == "command" else loose)
@@ -65,7 +78,14 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
         mechanism=wanted[0].kind,
         done=None
         if asks_for_more(statement, wanted)
-        else all_of([done, ruled_out and {"none": ruled_out}, each_time(statement, condition, wanted)]),
+        else all_of(
+            [
+                done,
+                ruled_out and {"none": ruled_out},
+                each_time(statement, condition, wanted),
+                comes_first(statement, wanted),
+            ]
+        ),
         done_reason=said(done) if done else "",
         ambiguous=is_ambiguous(statement, wanted),
         breach=all_of([rival, absent(exact)]) if rival and exact else None,
@@ -148,7 +168,14 @@ def _same_kind_of_work(term: Term, statement: Statement) -> Data | None:
         return {"imports": libraries} if libraries else None
     command = term.test.get("run")
     family = family_of(command) if isinstance(command, str) else "*"
-    return None if family in ("*", "git", "gh") else {"run": family}
+    if term.kind == "file" or family == "*":
+        return {"run": own} if (own := _own_programs(statement)) else None
+    return None if family in ("git", "gh") else {"run": family}
+
+
+def _own_programs(statement: Statement) -> list[str]:
+    background = background_of(statement.skill)
+    return sorted((background.programs - PROGRAMS - EVERYDAY_PROGRAMS) | background.scripts)
 
 
 def _rival(wanted: list[Term]) -> Data | None:
@@ -173,6 +200,8 @@ def _between_spans(statement: Statement) -> Demand | None:
             early, late = (right, left) if backwards else (left, right)
             if not early or len(late) != 1 or {"any", "all"} & late[0].test.keys():
                 return None
+            if span.text.startswith("-"):  # two flags of one command
+                return _flags_in_order(early, late[0])
             succeed = {"ok": True} if statement.says(_SUCCEEDING) else {}
             tests = [term.test | succeed if "run" in term.test else term.test for term in early]
             choice = any(" or " in term.span.before for term in early[1:])
@@ -182,6 +211,12 @@ def _between_spans(statement: Statement) -> Demand | None:
     return None
 
 
+def _flags_in_order(early: list[Term], late: Term) -> Demand:
+    first, second = (literal(term.span.text) for term in (early[0], late))
+    done = {"run": late.test["run"], "matching": f" {first} (?:.* )?{second}(?: |$)"} if "run" in late.test else None
+    return Demand(mechanism="flags", done=done, done_reason=f"gave `{early[0].span.text}` before `{late.span.text}`")
+
+
 def _afterwards(statement: Statement, step: Data, terms: list[Term]) -> Demand:
     missed = any_of(step | {"not_before": term.loose} for term in terms)
     each = (
@@ -189,7 +224,7 @@ def _afterwards(statement: Statement, step: Data, terms: list[Term]) -> Demand:
     )
     return Demand(
         mechanism="afterwards",
-        breach=missed if statement.firm and not terms[0].span.example else None,
+        breach=missed if statement.firm and is_sole_way(statement, terms) else None,
         done=None if asks_for_more(statement, terms) else all_of(each),
         done_reason=f"{said(step)}, and afterwards {' and '.join(said(term.test) for term in terms)}",
     )

@@ -27,6 +27,8 @@ def kind_of(span: Span, background: Background) -> Kind:
         return "flag"
     if re.fullmatch(r"#[0-9a-fA-F]{6}|-?\d[\d.e-]*|[A-Z]+:\d+", text):
         return "value"
+    if "X.Y" in text and not _is_command(span, first, background):
+        return "other"
     if _is_command(span, first, background):
         return "command" if commands_in(text) and text not in ("git", "gh") else "other"
     if _PATH.fullmatch(text) and (_is_path(text) or text in background.files):

@@ -6,6 +6,7 @@ A sign is necessary and never enough, so each errs on the side of matching.
 from typing import NamedTuple
 
 from skillcov.checks.compiler.plans import Data
+from skillcov.checks.compiler.things import things
 
 
 class Situation(NamedTuple):
@@ -74,7 +75,6 @@ SITUATIONS = (
     Situation(
         r"\b(?:merge|rebase) conflicts?\b|^conflicts? (?:arise|occur)", {"output": r"(?i)conflict"}, "met no conflict"
     ),
-    Situation(r"\bworktrees?\b", _words("worktree"), "used no worktree"),
     Situation(
         r"\bis not (?:authenticated|logged in)|\b(?:unauthenticated|authentication fails)|\btoken (?:has |is )?expired",
         {"output": r"(?i)not logged|auth login|unauthori|unauthent|\b40[13]\b|expired|invalid|bad cred"},
@@ -104,7 +104,7 @@ SITUATIONS = (
         {"output": r"(?i)connect|network|resolve|time.?out|unreachable"},
         "met no network failure",
     ),
-    Situation(r"\btimes? out\b|\btimed out\b", {"output": r"(?i)time.?out|timed"}, "met no time-out"),
+    Situation(r"\btimes? out\b|\btimed out\b", {"output": r"(?i)time.?out|timed|deadline"}, "met no time-out"),
     Situation(
         r"\bout of memory|\bmemory (?:error|runs out)",
         {"output": r"(?i)memory|killed|\boom\b"},
@@ -116,30 +116,6 @@ SITUATIONS = (
         {"run": "*", "matching": r"install|setup|init|login|auth|config"},
         "set nothing up",
     ),
-    Situation(
-        r"^(?:visuali[sz]|plott|chart)ing\b|\b(?:plot|chart|visuali[sz]ation) is (?:needed|wanted|requested)",
-        _words("plot", "chart", "savefig", "seaborn", "svg", "canvas", "imagedraw", "graph"),
-        "drew no chart",
-    ),
-    Situation(r"\b(?:writ|sav|export|read|load)ing\b[^,]*\bcsv\b", _words("csv"), "handled no CSV"),
-    Situation(r"\b(?:writ|sav|export|read|load)ing\b[^,]*\bjson\b", _words("json"), "handled no JSON"),
-    Situation(
-        r"\b(?:excel|spreadsheet|workbook)s?\b",
-        _words("xls", "excel", "sheet", "workbook", "csv"),
-        "handled no spreadsheet",
-    ),
-    Situation(
-        r"\b(?:powerpoint|slide deck|slides|a presentation)\b", _words("ppt", "slide", "powerpoint"), "made no slides"
-    ),
-    Situation(r"\bword documents?\b", _words("docx", "word"), "handled no Word document"),
-    Situation(r"\bpdfs?\b", _words("pdf"), "handled no PDF"),
-    Situation(r"\b(?:scanned|ocr)\b", _words("scan", "ocr", "tesseract"), "met no scanned text"),
-    Situation(r"\b(?:encrypted|password[- ]protected)\b", _words("crypt", "password"), "met nothing encrypted"),
-    Situation(r"\b(?:gpu|cuda)s?\b", _words("gpu", "cuda", "nvidia", "mps"), "used no GPU"),
-    Situation(
-        r"\b(?:docker|dockerfile|container image)s?\b", _words("docker", "container", "podman"), "used no container"
-    ),
-    Situation(r"\b(?:jupyter|notebook)s?\b", _words("ipynb", "jupyter", "notebook"), "used no notebook"),
     Situation(
         r"^an? browser\b|\b(?:in|with|using) (?:a|the) browser",
         {
@@ -155,7 +131,5 @@ SITUATIONS = (
         _words("windows", "powershell", "pwsh", ":\\", ".exe", "/c/"),
         "did not run on Windows",
     ),
-    Situation(
-        r"\bregular expressions?\b|\bregex", _words("regex", "re.", "pattern", "match"), "used no regular expression"
-    ),
+    *(Situation(rf"\b(?:{worded})\b", sign, f"never came across {name}") for name, worded, sign in things()),
 )

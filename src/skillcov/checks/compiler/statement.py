@@ -111,7 +111,11 @@ def _with_backticks(shall: str, skill: Skill) -> str:
     """Some authors write code as plain words. Mark what can be nothing else, and libraries that are to be used."""
     libraries = {name.partition(".")[0].lower() for name in background_of(skill).imported.values()}
     shall = _PLAINLY_CODE.sub(r"`\g<0>`", shall)
-    return re.sub(r"(?<=\buse )\w{4,}\b", lambda m: f"`{m[0].lower()}`" if m[0].lower() in libraries else m[0], shall)
+    return re.sub(
+        r"(?<=\buse )(?:python-)?(\w{4,})(?![\w-])",
+        lambda m: f"`{m[1].lower()}`" if m[1].lower() in libraries else m[0],
+        shall,
+    )
 
 
 def _with_files_named(shall: str, skill: Skill) -> str:

@@ -11,7 +11,7 @@ from skillcov.checks.compiler.names import commands_in, kind_of
 from skillcov.checks.compiler.plans import Data, all_of, any_of, one_or_list
 from skillcov.checks.compiler.snippets import call_test, snippet_test
 from skillcov.checks.compiler.statement import Span, Statement, document_of, spans_in
-from skillcov.checks.compiler.toolbox import AGENT_TOOLS, EVERYDAY_PROGRAMS, globs_for
+from skillcov.checks.compiler.toolbox import AGENT_TOOLS, EVERYDAY_PROGRAMS, globs_for, languages_in
 
 _READING = r"read|re-read|consult|see|refer to|follow|load|open|review|study"
 _WRITING = (
@@ -20,6 +20,16 @@ _WRITING = (
 _FILE_VERB = re.compile(rf"\b(?:({_READING})|(?:{_WRITING})e?)\b", re.I)
 _WRITTEN_TO = re.compile(
     rf"(?:\b(?:{_WRITING})e?|\b(?:to|in|into|as|under|at|named|called|and))(?: an?| the)?(?: new| file)? $|^, $", re.I
+)
+
+
+_TELLING_FLAG = 6
+"""Characters. A shorter flag means something to many programs."""
+_GIVEN = re.compile(
+    r"\b(?:use|using|with(?! an? )|via|set|pass|supply|include|download|output|(?:give \w+|on|as))(?: an?| the)?(?: \w+)? $"
+)
+_PROPER_NAME = re.compile(
+    r"^(?:use|output|set (?:it|them) in)(?: the| an?)? ([A-Z][A-Za-z]{3,}(?: [A-Z]{3,})?)(?![\w'-]|,| or | and | [A-Z0-9])"
 )
 
 
@@ -51,8 +61,14 @@ def terms_of(spans: Sequence[Span], statement: Statement) -> list[Term]:
             terms.append(Term(span, "value", _value(span.text), _value(span.text)))
         elif not commands and not flags and (code := _code_term(span, kind, background)):
             terms.append(code)
-    terms.sort(key=lambda term: statement.spans.index(term.span))
+        elif not commands and not flags and (text := _literal_term(span, kind, background)):
+            terms.append(text)
+    terms.sort(key=lambda term: _number_of(term.span, statement))
     return [term._replace(optional=_in_brackets(term.span, statement) or _is_origin(term, terms)) for term in terms]
+
+
+def _number_of(span: Span, statement: Statement) -> int:
+    return [known[:3] for known in statement.spans].index(span[:3])
 
 
 def _is_origin(term: Term, terms: list[Term]) -> bool:
@@ -73,13 +89,41 @@ def numbers_in(statement: Statement) -> list[Term]:
     return [Term(Span(found[0], "", "", "for", example=True), "value", _value(found[0]), _value(found[0]))]
 
 
+def proper_names_in(statement: Statement) -> list[Term]:
+    """A font, a format or an engine, which code has to name in order to use it."""
+    found = _PROPER_NAME.match(statement.shall)
+    if not found or languages_in(found[1]) or found[1].lower() in statement.skill.name or statement.spans:
+        return []
+    return [Term(Span(found[1], "", "", "for", example=True), "value", _value(found[1]), _value(found[1]))]
+
+
+def _literal_term(span: Span, kind: str, background: Background) -> Term | None:
+    """Text that is to be given as it stands: a key, a column, a format, an address or a package's path."""
+    text = span.text
+    if (
+        not _GIVEN.search(span.before)
+        or span.stance == "against"
+        or re.search(r"[<{]|\.\.\.|X\.Y|\b[A-Z]:[A-Z]|^[-#]+$", text)
+    ):
+        return None
+    if background.language:
+        imported = {"imports": text}
+        return Term(span, "code", imported, imported) if re.fullmatch(r"\w+(?:/\w+)+", text) else None
+    if kind == "word":
+        keyed = {"use": [f"{text}:", f"{text}=", f'"{text}"']}
+        return Term(span._replace(example=True), "code", keyed, keyed)
+    if kind in ("other", "path", "string") and len(text) > 5:
+        return Term(span._replace(example=True), "value", {"value": text}, {"value": text})
+    return None
+
+
 def _value(text: str) -> Data:
     """`EPSG:3857` is also written `epsg=3857`."""
     return {"value": text.rpartition(":")[2]}
 
 
 def _in_brackets(span: Span, statement: Statement) -> bool:
-    lead = "".join(earlier.before for earlier in statement.spans[: statement.spans.index(span) + 1])
+    lead = "".join(earlier.before for earlier in statement.spans[: _number_of(span, statement) + 1])
     return lead.count("(") > lead.count(")")
 
 
@@ -88,7 +132,7 @@ def _command_terms(commands: list[Span], flags: list[Span], statement: Statement
     choices = wanted if any(re.search(r"\bor\b|/", flag.before) for flag in flags[1:]) else [" ".join(wanted)]
     if not commands and wanted:
         program = _program_taking(wanted[0].split()[0].partition("=")[0], statement)
-        if program != "*":
+        if program != "*" or len(wanted[0].split()[0]) >= _TELLING_FLAG:
             runs = {"run": one_or_list(f"{program} {generalised(choice)}" for choice in choices)}
             yield Term(flags[0], "command", runs, runs)
     for span in commands:
@@ -185,7 +229,10 @@ def _name_test(text: str, background: Background) -> Data:
         return {"use": last if owner in background.imported or "_" in last else f".{last}"}
     if text in background.defined:
         return {"call": text}
-    return {"use": [text, f'"{text}"']}  # a bare name may be a key
+    bare: Data = {"use": [text, f'"{text}"']}  # it may be a key
+    if not background.libraries:  # or a program, or one's argument
+        return {"any": [bare, {"run": text} if text.isalpha() else {"value": text}]}
+    return bare
 
 
 def _within(test: Data, within: Data) -> Data:

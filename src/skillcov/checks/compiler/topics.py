@@ -67,7 +67,7 @@ def starts_of(text: str) -> list[str]:
 
 
 def _start(word: str) -> str:
-    stem = re.sub(r"(?:ing|ed|es|s|e|ly|ion|y)$", "", word)
+    stem = re.sub(r"(?:ing|ed|es|s|e|ly|ion|y|(?<=..o)ur\w*)$", "", word)
     return (stem if len(stem) > 3 else word.removesuffix("s"))[:6]
 
 
@@ -105,9 +105,8 @@ def _is_one_of_many(statement: Statement) -> bool:
     """A description that lists many jobs does not tell for which of them the skill was loaded."""
     verb = _all_starts(statement.when)[0]
     sentences = [part for part in statement.skill.description.lower().split(". ") if verb in part]
-    return verb not in statement.skill.name and all(
-        part.count(",") > 1 and verb not in part.partition(",")[0] for part in sentences
-    )
+    paired = rf"\b{verb}\w*(?:,|,? or |,? and )|(?:, | or | and ){verb}"
+    return verb not in statement.skill.name and all(re.search(paired, part) for part in sentences)
 
 
 def _all_starts(when: str) -> list[str]:

@@ -100,6 +100,7 @@ WORK = (
         SUBAGENT,
         {"any": [{"tool": ["*agent*", "*spawn*"]}, {"run": ["claude", "codex", "gemini", "tmux"]}]},
     ),
+    Work(r"^a fix (?:is|was|has been) ", rf"a fix {_passive('made|applied')}", {"write": CODE_FILES}, {"tool": "*"}),
     Work(r"(?!)", r"sub-?agents are available", SUBAGENT),
     Work(
         r"^installing\b",
@@ -115,7 +116,8 @@ WORK = (
     ),
     Work(
         r"(?!)",
-        rf"(?:code )?changes {_passive('made')}|(?:changing|editing|modifying|making changes to) (?:the |any )?code",
+        rf"(?:code )?changes {_passive('made|applied')}|"
+        r"(?:changing|editing|modifying|making changes to) (?:the |any )?code",
         {"write": CODE_FILES},
     ),
 )
