@@ -9,7 +9,11 @@ from typing import Any
 from skillcov.errors import UsageError
 
 _BLOCK = 64 * 2**20
-_ERRORS = {FileNotFoundError: errno.ENOENT, PermissionError: errno.EACCES, TimeoutError: errno.ETIMEDOUT}
+_ERRORS: dict[type[Exception], int] = {
+    FileNotFoundError: errno.ENOENT,
+    PermissionError: errno.EACCES,
+    TimeoutError: errno.ETIMEDOUT,
+}
 
 Facts = tuple[bool, int]
 """Whether it is a folder, and its size."""
