@@ -46,6 +46,19 @@ def test_never_loaded_has_to_be_proven(project, end, status, kind):
     assert {gap.kind for gap in skillcov.gaps(report).gaps} == {kind}
 
 
+@pytest.mark.parametrize(("end", "shown"), [(MadeUp.finish, "0%"), (MadeUp.crash, "0–100%")])
+def test_coverage_is_unknown_when_every_run_crashed_before_a_load(project, end, shown):
+    project.add(end(idle()))
+    report = project.check()
+    assert f"Skill coverage {shown}," in report.text()
+    assert ("never loaded" in report.text()) == (shown == "0%")
+    assert f"| **{shown}** |" in markdown.render(report.analysis)
+    page = page_data(report.analysis)[0]
+    by_skill = page["breakdown"]["tables"]["skill"][0]["coverage"]
+    shares = page["figures"]["Skill coverage"], page["skills"][0]["coverage"], page["growth"][-1], by_skill
+    assert {share["text"] for share in shares} == {shown}
+
+
 def test_diff_does_not_pass_over_a_crashed_run(project):
     project.add(publishing(*GOOD).finish())
     before = project.check().analysis

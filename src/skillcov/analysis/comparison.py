@@ -101,12 +101,15 @@ def _pair(*sides: Sequence[TraceResult]) -> tuple[Pairing, list[dict[str, str]]]
 
 
 def _coverage_shift(before: Analysis, after: Analysis, rules: Sequence[RuleChange]) -> Shift:
-    counted = {id(rule) for side in (before, after) for skill in counted_skills(side) for rule in skill.constraints}
+    counted = {
+        id(rule): skill for side in (before, after) for skill in counted_skills(side) for rule in skill.constraints
+    }
 
     def share(rule: ConstraintFigures | None) -> Share:
         if rule is None or id(rule) not in counted:
             return NOTHING
-        return Share(int(bool(rule.tally.covered)), int(bool(rule.tally.covered or rule.tally.unjudged)), 1)
+        possible = rule.tally.covered or rule.tally.unjudged or counted[id(rule)].loading_unknown
+        return Share(int(bool(rule.tally.covered)), int(bool(possible)), 1)
 
     pairs = [(share(rule.before), share(rule.after)) for rule in rules]
     paired = any(old.total and new.total for old, new in pairs)

@@ -43,9 +43,13 @@ class SkillFigures(Struct, frozen=True):
     """Traces that loaded it."""
     constraints: tuple[ConstraintFigures, ...]
     tally: Tally
+    loading_unknown: bool = False
+    """No load is on record, and no run can prove that there was none."""
 
     @property
     def coverage(self) -> Share:
+        if self.loading_unknown:
+            return Share(0, len(self.constraints), len(self.constraints))
         standings = Counter(figures.standing for figures in self.constraints)
         covered = standings["followed"] + standings["violated"]
         return Share(covered, covered + standings["unjudged"], len(self.constraints))
@@ -105,16 +109,18 @@ class Evaluation(Struct, frozen=True, kw_only=True):
 
 
 def skill_figures(
-    skills: Iterable[SkillResult], traces: Iterable[TraceResult], verdicts: Iterable[Verdict]
+    skills: Iterable[SkillResult], traces: Sequence[TraceResult], verdicts: Iterable[Verdict]
 ) -> tuple[SkillFigures, ...]:
     """Figures for each skill over the given traces and their verdicts."""
     runs = Counter(name for trace in traces for name in trace.loaded)
     by_skill = grouped(verdicts, lambda verdict: verdict.skill)
+    unproven = all(map(absence_doubt, traces))
 
     def of(skill: SkillResult) -> SkillFigures:
         by_id = grouped(by_skill[skill.name], lambda verdict: verdict.constraint)
         constraints = tuple(ConstraintFigures(c, Tally.of(by_id[c.id]), by_id[c.id]) for c in skill.constraints)
-        return SkillFigures(skill, runs[skill.name], constraints, Tally.of(by_skill[skill.name]))
+        loads = runs[skill.name]
+        return SkillFigures(skill, loads, constraints, Tally.of(by_skill[skill.name]), unproven and not loads)
 
     return tuple(map(of, skills))
 

@@ -9,7 +9,6 @@ from msgspec import Struct
 from skillcov.analysis.figures import ConstraintFigures, SkillFigures
 from skillcov.analysis.run_coverage import counted_skills
 from skillcov.analysis.summary import Analysis
-from skillcov.model.gaps import absence_doubt
 from skillcov.model.results import NO_JUDGE, TraceResult
 from skillcov.model.skill import Constraint
 
@@ -60,7 +59,7 @@ def _gap(figures: SkillFigures, rule: ConstraintFigures, traces: dict[str, Trace
     reason = next(iter(Counter(verdict.reason for verdict in verdicts).most_common(1)), ("", 0))[0]
     runs = [traces[verdict.trace] for verdict in verdicts]
     kind: GapKind = "scenario"
-    if rule.standing == "never_loaded" and traces and all(map(absence_doubt, traces.values())):
+    if figures.loading_unknown and traces:
         kind, reason, remedy = "evidence", "no run can show whether it loaded the skill", "record a run in full"
     elif rule.standing == "never_loaded":
         reason, remedy = "no run loaded the skill", "add a case that loads it"

@@ -12,7 +12,8 @@ def growth(analysis: Analysis) -> list[tuple[int, Share]]:
     loads = grouped((load for load in load_coverage(analysis) if load.skill in counted), lambda load: load.trace.id)
     traces = sorted(analysis.results.traces, key=lambda trace: (trace.run.started, trace.path, trace.id))
     union = Union()
-    share = Share(0, 0, analysis.coverage.total)
+    unknown = sum(figures.coverage.total for figures in counted_skills(analysis) if figures.loading_unknown)
+    share = Share(0, unknown, analysis.coverage.total)
     points = [(0, share)]
     for runs, trace in enumerate(traces, 1):
         for load in loads[trace.id]:

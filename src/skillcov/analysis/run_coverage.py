@@ -35,6 +35,8 @@ class Union:
         return (load.sure & ~sure).bit_count(), (load.possible & ~possible).bit_count()
 
     def share(self, figures: SkillFigures) -> Share:
+        if figures.loading_unknown:
+            return figures.coverage
         sure, possible = self.skills.get(figures.skill.name, (0, 0))
         return Share(sure.bit_count(), possible.bit_count(), len(figures.constraints))
 

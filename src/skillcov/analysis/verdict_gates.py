@@ -54,11 +54,10 @@ def _coverage(results: Results, skills: Sequence[SkillFigures], percent: float) 
         detail = f"coverage is {share} ({share.sure} of {share.total} rules)" if share.total else "it has no rules"
         state = share.at_least(percent) if results.traces else "incomplete"
         # A case that did not finish might have covered more, and "never loaded" is an absence like any other.
-        if state == "failed" and (unseen := unfinished if figures.runs else len(doubtful)):
-            state, detail = (
-                "incomplete",
-                f"{detail}, but {unseen} of {len(results.traces)} runs are not wholly on record",
-            )
+        unseen = unfinished if figures.runs else len(doubtful)
+        if unseen and (state == "failed" or (figures.loading_unknown and state != "held")):
+            state = "incomplete"
+            detail += f", but {unseen} of {len(results.traces)} runs are not wholly on record"
         elif not figures.runs:
             detail = f"never loaded; {detail}"
         yield GateItem(gate, figures.skill.name, state, detail)

@@ -62,8 +62,7 @@ def violations(screen: Screen, analysis: Analysis) -> None:
         for f in sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated))
     ]
     broken = [
-        (_where(skill, rule.constraint), sentence(rule.constraint), rule.verdicts)
-        for skill, rule in _in_turn(by_skill)
+        (_where(skill, rule.constraint), sentence(rule.constraint), rule.verdicts) for skill, rule in _in_turn(by_skill)
     ]
     texts = {f"{case.id}/{n}": text for case in analysis.results.cases for n, text in enumerate(case.expectations, 1)}
     for name, verdicts in grouped(analysis.expectations, lambda verdict: verdict.constraint).items():
@@ -112,14 +111,15 @@ def choices(screen: Screen, analysis: Analysis) -> None:
 
 
 def never_exercised(screen: Screen, analysis: Analysis) -> None:
-    unloaded = [figures.skill.name for figures in analysis.skills if not figures.runs]
+    unloaded = grouped((f for f in analysis.skills if not f.runs), lambda figures: figures.loading_unknown)
     skills = sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.runs))
     gaps = _in_turn([[(f, c) for c in f.constraints if c.standing in ("not_triggered", "no_evidence")] for f in skills])
     if not gaps and not unloaded:
         return
     screen.heading("Never exercised", "yellow", "`skillcov gaps` drafts test cases for these")
-    if unloaded:
-        screen.entry("", f"never loaded: {', '.join(unloaded)}")
+    for unknown, alike in unloaded.items():
+        names = ", ".join(figures.skill.name for figures in alike)
+        screen.entry("", f"{'no load on record' if unknown else 'never loaded'}: {names}")
     for skill, rule in gaps[: screen.limit(_FEW)]:
         screen.entry(_where(skill, rule.constraint), sentence(rule.constraint), tail=_gap(rule))
     screen.more(len(gaps), _FEW, "rule")

@@ -84,6 +84,7 @@ def _skill(figures: SkillFigures, *, is_case: bool) -> _Json:
         "hasText": bool(skill.text),
         "denominator": figures.denominator,
         "runs": figures.runs,
+        "loadingUnknown": figures.loading_unknown,
         "coverage": _share(figures.coverage),
         "tally": asdict(figures.tally),
         "files": [asdict(file) for file in marked_files(figures)],

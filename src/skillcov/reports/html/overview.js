@@ -162,12 +162,14 @@ function notJudged() {
 function gaps() {
   const rules = allRules.filter((rule) => ["not_triggered", "no_evidence"].includes(rule.standing));
   const unloaded = report.skills.filter((skill) => !skill.runs);
+  const absence = (skill) =>
+    skill.isCase ? "no run was judged" : skill.loadingUnknown ? "no load on record" : "never loaded";
   const draw = (item) =>
     item.rules
       ? finding(
           "not_triggered",
           toSkill(item),
-          [h("b", item.name), item.isCase ? ": no run was judged" : ": never loaded"],
+          [h("b", item.name), `: ${absence(item)}`],
           item.rules.length && counted(item.rules.length, "rule"),
         )
       : ruleEntry(item);
