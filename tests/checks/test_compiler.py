@@ -9,6 +9,7 @@ F, V, N, U = "followed", "violated", "not_triggered", "unjudged"
 TABLES = "# Tables\n\n```python\nimport polars as pl\nframe = pl.scan_parquet('a.parquet')\n```\n"
 RUST = {"name": "rust"}
 GO = ("write", "a.go", "package a")
+LONG = py("total = 1\n" * 300)
 DOCS = {"name": "markdown"}
 
 
@@ -92,7 +93,7 @@ CASES = [
         "pivoting sheets",
         "call `.unpivot()`",
         {"text": "# Pivoting\nUse it.\n", "lines": (2, 2)},
-        {N: [py("print(1)")], U: [py("pivot(1)")]},
+        {N: [LONG], U: [py("print(1)")]},
     ),
     ("drawing a border", "use `#204060`", {}, {F: [py("line((32, 64, 96))")], U: [py("line((0, 0, 0))")]}),
     ("sampling", "use rate=44100", {}, {F: [py("load(f, 44100)")], U: [py("load(f, 22050)")]}),

@@ -29,7 +29,7 @@ def asking_demand(statement: Statement, condition: Condition) -> Demand | None:
         done = all_of([{"tool": "*"}, {"none": _QUESTION}])
         return Demand(mechanism="never ask", done=done, done_reason="asked the user nothing", kept=True)
     if statement.says(_APPROVAL):
-        return _approval(statement)
+        return _approval(statement, condition)
     if statement.says(r"^(?:first |stop and )?ask\b"):
         return Demand(
             mechanism="ask",
@@ -41,7 +41,7 @@ def asking_demand(statement: Statement, condition: Condition) -> Demand | None:
     return None
 
 
-def _approval(statement: Statement) -> Demand | None:
+def _approval(statement: Statement, condition: Condition) -> Demand | None:
     later = statement.words.partition(" before ")[2]
     about = later or (statement.when if re.match(r"about to |before |\w+ing ", statement.when) else "")
     act = next((test for worded, test in _ACTS if re.search(worded, about)), None)
@@ -55,4 +55,5 @@ def _approval(statement: Statement) -> Demand | None:
         breach_reason="went ahead without having asked",
         done=all_of([act | {"after": _QUESTION}, {"none": act | {"not_after": answer}}]),
         done_reason="asked, and went ahead only after an answer",
+        specific=not later or not condition.incidental,
     )

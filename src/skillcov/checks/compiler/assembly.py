@@ -8,6 +8,7 @@ from skillcov.checks.compiler.conditions import condition_of
 from skillcov.checks.compiler.deeds import deed_demand
 from skillcov.checks.compiler.examples import example_demand
 from skillcov.checks.compiler.fields import fields_demand
+from skillcov.checks.compiler.handoff import handoff_demand
 from skillcov.checks.compiler.housekeeping import housekeeping_demand
 from skillcov.checks.compiler.idioms import idiom_demand
 from skillcov.checks.compiler.layout import layout_demand
@@ -24,6 +25,7 @@ _MECHANISMS = (
     asking_demand,
     fields_demand,
     housekeeping_demand,
+    handoff_demand,
     named_demand,
     deed_demand,
     idiom_demand,
@@ -58,7 +60,7 @@ def demand_of(statement: Statement, condition: Condition) -> Demand:
 def _impossible(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     for need, reason in condition.needs:
         # Doing what the rule names suggests that the condition arose in a way that we do not know.
-        touched = None if condition.arose else demand.trace
+        touched = None if condition.arose and not demand.specific else demand.trace
         yield (
             "needs",
             all_of([absent(need), touched and absent(touched)]),
@@ -122,7 +124,7 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     if unsaid := _unsaid(condition, demand):
         reason = "neither spoke of this case nor used what the rule names"
         yield (
-            f"words {demand.mechanism} {condition.activity}",
+            "words",
             all_of([demand.unused, unsaid, unlikely]),
             "not_triggered",
             reason,

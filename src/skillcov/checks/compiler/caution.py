@@ -13,17 +13,21 @@ from skillcov.checks.patterns import literal
 
 # The point of such a rule is a time, a limit or an extent that the name alone does not show.
 _MORE_THAN_USE = re.compile(
-    r"\b(?:before(?! (?:considering|finishing|continuing|proceeding))|after|until|once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
+    r"\b(?:before(?! (?:considering|finishing|continuing|proceeding))|after|until|"
+    r"once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
     r"within|no more|for each|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
 )
 _MOST_WORDS_AFTER = 6
 """After a command, and apart from its purpose. More words than this add a demand of their own."""
 _MEANS = re.compile(
-    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|add|as in|prefer|set|subclass|draw|build|create)"
-    r"(?: [\w'-]+){0,3}):? $",
+    r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|"
+    r"add|as in|such as|prefer|set|subclass|draw|build|create)"
+    r"(?: [\w'-]+){0,3}|^ to):? $",
     re.I,
 )
 _OTHER_WAY = re.compile(r"\bor (?!(?:\w+ ){0,2}`)|\b(?:similar|equivalent|usually|typically|default|suggest)\b")
+_AFTER_THE_WORK = re.compile(r" after (?:sav|writ|edit|creat|generat|modify|chang|build)ing\b[^`]*$")
+_IS_SETTING = re.compile(r" (?:parameter|argument|option|keyword|property)\b")
 # With no further argument these are run for many reasons.
 _ALL_PURPOSE = re.compile(
     r"(?:git (?:add|commit -m|log|show)|gh api|curl|rg|grep|jq|python3?|cat|ls|find|sed)(?: (?:\*|<[^>]*>))+"
@@ -35,6 +39,7 @@ def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
     first = terms[0]
     written = first.kind == "file" and "write" in first.loose
     words = statement.words.removeprefix("always ")
+    words = _AFTER_THE_WORK.sub("", words) if first.kind == "command" else words
     if not written and _MORE_THAN_USE.search(
         words.partition(" before ")[0] if comes_first(statement, terms) else words
     ):
@@ -52,7 +57,10 @@ def asks_for_more(statement: Statement, terms: list[Term]) -> bool:
         return False
     used = {term.span for term in terms}
     others = (span for span in statement.wanted if span not in used and not span.example and "(" not in span.before)
-    return any(kind_of(span, background_of(statement.skill)) in ("other", "snippet") for span in others)
+    return any(
+        kind_of(span, background_of(statement.skill)) in ("other", "snippet") or _IS_SETTING.match(span.after)
+        for span in others
+    )
 
 
 def comes_first(statement: Statement, terms: list[Term]) -> Data | None:
@@ -77,7 +85,8 @@ def offers_another_way(statement: Statement, terms: list[Term]) -> bool:
     """One that the terms do not cover."""
     used = {term.span for term in terms}
     others = (span for span in statement.wanted if span not in used and not span.text.startswith("-"))
-    return bool(_OTHER_WAY.search(statement.words)) or any(re.search(r"\bor\b", span.before) for span in others)
+    choice = any(re.search(r"\bor\b", span.before) for span in statement.wanted)
+    return bool(_OTHER_WAY.search(statement.words)) or (choice and any(others))
 
 
 def is_sole_way(statement: Statement, terms: list[Term]) -> bool:
@@ -93,11 +102,13 @@ def each_time(statement: Statement, condition: Condition, terms: list[Term]) -> 
     run = terms[0].test.get("run")
     if not isinstance(run, str):
         return None
+    if _AFTER_THE_WORK.search(statement.words):
+        return {"run": run, "after": {"any": [{"write": "*"}, {"use": "*"}]}}
     if edited := condition.arose and (condition.arose.get("write") or condition.arose.get("text")):
         return {"none": {"write": edited, "not_before": terms[0].loose}}
     flags = command_pattern(run).flags
     repeated = condition.activity or condition.arose or (condition.always and terms[0].span.text.startswith("-"))
-    if not flags or len(terms) > 1 or not repeated:
+    if not flags or len(terms) > 1 or not repeated or run.startswith("*"):
         return None
     lines = lines_of(document_of(statement.constraint, statement.skill))
     shown = [line.text for line in lines if line.fence is not None and stem(run) in line.text]

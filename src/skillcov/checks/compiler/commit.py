@@ -60,7 +60,9 @@ def _faults(statement: Statement, message: Data) -> Iterator[tuple[Data, str]]:
     if limit := length_limit(words):
         if re.search(r"\bbody\b|\bwrap", words) and not re.search(r"\b(?:subject|header|title)\b", words):
             yield message | {"part": "line", "longer_than": limit}, f"with a body line over {limit} characters"
-        elif re.search(r"\b(?:subject|header|title|first line|summary)\b", words) and "description" not in words:
+        elif re.search(r"\b(?:subject|header|title|first line|summary)\b", words) and (
+            "description" not in words or "full header" in words
+        ):
             yield subject | {"longer_than": limit}, f"whose first line is over {limit} characters"
         elif "description" in words and message["message"] == "commit":
             yield description | {"longer_than": limit}, f"whose description is over {limit} characters"

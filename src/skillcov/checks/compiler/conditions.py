@@ -5,13 +5,23 @@ from collections.abc import Iterator
 
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
-from skillcov.checks.compiler.plans import Condition, Data, all_of, any_of, from_start, one_or_list, said
+from skillcov.checks.compiler.plans import Condition, Data, any_of, from_start, one_or_list, said
 from skillcov.checks.compiler.situations import SITUATIONS
-from skillcov.checks.compiler.statement import Statement, document_of, spans_in, without_spans
+from skillcov.checks.compiler.statement import Statement, document_of, search, spans_in, without_spans
 from skillcov.checks.compiler.terms import stem
+from skillcov.checks.compiler.things import things_in
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, FILE_ENDINGS, PROGRAMS, globs_for, languages_in
 from skillcov.checks.compiler.topics import asked_for, cases_of, is_central, signs_of_work, starts_of, telling_words
-from skillcov.checks.compiler.work import CODE_FILES, COMMIT, CONSTRUCTS, MARKUP, TEST_FILES, WORK, WRITING_TESTS
+from skillcov.checks.compiler.work import (
+    CODE_FILES,
+    COMMIT,
+    CONSTRUCTS,
+    MARKUP,
+    SUBAGENT,
+    TEST_FILES,
+    WORK,
+    WRITING_TESTS,
+)
 from skillcov.checks.patterns import literal
 
 _LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
@@ -30,9 +40,12 @@ _PAST = re.compile(
 )
 _UNDERTAKEN = re.compile(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) ")
 _TROUBLE = re.compile(
-    r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|issues|problems?|wrong|too|conflicts?|rejects?)\b"
+    r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|issues?|problems?|wrong|too|conflicts?|rejects?)\b"
 )
+_ONE_OF = re.compile(r"\b(?:or|such as|like|than) (?:\S+ ){0,3}$|\(")
 _OR_ANOTHER = re.compile(r"\w*(?: \w+)?(?:, [\w -]+)*,? or\b")
+# What shows these is only one of the ways in which they arise.
+_ONLY_SUFFICIENT = re.compile(r"^a fix | available$")
 _INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
 _ASIDE = re.compile(
     r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
@@ -46,18 +59,21 @@ def condition_of(statement: Statement) -> Condition:
     if not when or re.fullmatch(r"always|at all times|using th(?:is|e) skill", when):
         return Condition(always=True, binding=_binds_every_run(statement), needs=tuple(needs))
     routine = _ROUTINE.fullmatch(when) or _NAMED_STAGE.fullmatch(when)
-    if routine and not statement.when.startswith("dealing with"):
+    by_heading = statement.when.startswith("dealing with")
+    if routine and not by_heading:
         return Condition(always=True, binding=True, needs=tuple(needs))
     if seen := _file_seen(statement, when):
         return Condition(arose=seen, needs=tuple(needs), incidental=True)
     arose = _exact(statement, when)
     # One branch of "A or B" is not needed, nor is what the condition denies.
     certain = not _NEGATED.search(when) and " or " not in re.sub(_WRITING, "", when)
-    works = [work for work in WORK if certain and re.search(work.about, when)]
+    works = [work for work in WORK if certain and search(work.about, when)]
     # A program that the skill brings may commit, branch or delegate on the agent's behalf.
     own = sorted(background_of(statement.skill).programs - PROGRAMS - EVERYDAY_PROGRAMS)
     helpers = {"run": [*own, "*.sh"]} if own else None
     for work in works:
+        if work.test is SUBAGENT and statement.says(r"^(?:spawn|launch|dispatch)\b"):  # the demand is that very work
+            continue
         needs.append(
             (
                 any_of([work.test, work.signs, None if "ok" in work.test else helpers]) or {},
@@ -69,11 +85,12 @@ def condition_of(statement: Statement) -> Condition:
     if place := re.search(r"\b(?:in|to) (the (?:pr|pull request) (?:body|description))", statement.words):
         needs += _situations(place[1])
     needs += _named_command(statement, when)
-    needs += () if arose else _named_things(statement, when)
-    if arose and not needs:
+    needs += () if arose else (*_named_things(statement, when), *_named_tools(statement, when))
+    if arose and not needs and not _ONLY_SUFFICIENT.search(when):
         needs.append(({"write": "*"} if arose == {"write": CODE_FILES} else arose, ""))
-    activity = re.match(r"\w+ing\b", when) is not None or statement.when.startswith("dealing with")
-    deliberate = activity or _PAST.search(when) or _UNDERTAKEN.match(statement.when)
+    activity = re.match(r"\w+ing\b", when) is not None or by_heading
+    # A heading's subject says too little of when its rules apply.
+    deliberate = (activity or _PAST.search(when) or _UNDERTAKEN.match(statement.when)) and not by_heading
     return Condition(
         arose=arose,
         likely=signs_of_work(statement) if deliberate and not arose and not _NEGATED.search(when) else None,
@@ -114,13 +131,13 @@ def _file_seen(statement: Statement, when: str) -> Data | None:
 
 def _situations(when: str) -> Iterator[tuple[Data, str]]:
     """Those that the condition asserts: not one of two, nor one that it denies."""
-    for situation in SITUATIONS:
-        if found := re.search(situation.about, when):
+    known = ((search(situation.about, when), situation.sign, situation.lacking) for situation in SITUATIONS)
+    for found, sign, lacking in (*known, *things_in(when)):
+        if found:
             clause = re.split(r" and | but ", when[: found.start()])[-1]
-            after = when[found.end() :]
-            beside = re.search(r"\b(?:or|such as|like|than) (?:\S+ ){0,3}$|\(", clause) or _OR_ANOTHER.match(after)
+            beside = _ONE_OF.search(clause) or _OR_ANOTHER.match(when, found.end())
             if not _NEGATED.search(clause) and not beside:
-                yield situation.sign, situation.lacking
+                yield sign, lacking
 
 
 def _named_command(statement: Statement, when: str) -> Iterator[tuple[Data, str]]:
@@ -149,6 +166,17 @@ def _named_things(statement: Statement, when: str) -> Iterator[tuple[Data, str]]
         yield {"mention": names}, ""
 
 
+def _named_tools(statement: Statement, when: str) -> Iterator[tuple[Data, str]]:
+    """A library, or a product with a name like ReportLab, cannot be used without being named."""
+    if _NEGATED.search(when) or re.search(r"\b(?:or|such as|like|than)\b", when):
+        return
+    about = f"{statement.skill.name} github gitlab".lower()
+    for name in re.findall(r"\b(?:with|using|in) (?:python-)?(\w{4,})", without_spans(statement.when)):
+        product = re.fullmatch(r"[A-Z][a-z]+[A-Z]\w+", name) and not languages_in(name) and name.lower() not in about
+        if product or name.lower() in background_of(statement.skill).libraries:
+            yield {"mention": name.lower()[:5]}, f"never came across {name}"
+
+
 def _clue(text: str) -> str:
     """The longest word of a span that any use of it would hold."""
     fixed = re.sub(r"<[^>]*>|\{[^}]*\}|\(.*", "", text).rstrip("/").rpartition("/")[2]
@@ -157,7 +185,7 @@ def _clue(text: str) -> str:
 
 def work_named(words: str) -> Data | None:
     """The test for a phrase such as "committing", if it is one kind of work and nothing more."""
-    return next((work.test for work in WORK if re.fullmatch(work.exactly, words)), None)
+    return next((work.test for work in WORK if search(f"^(?:{work.exactly})$", words)), None)
 
 
 def _exact(statement: Statement, when: str) -> Data | None:
@@ -169,9 +197,9 @@ def _exact(statement: Statement, when: str) -> Data | None:
             return {"run": one_or_list(command for span in spans for command in commands_in(span.text))}
         if kinds <= {"call", "name"}:
             return {"call": one_or_list("." + span.text.partition("(")[0].rpartition(".")[2] for span in spans)}
-    if re.fullmatch(r"`(?:, `)*(?:,? or `)? (?:has been|was) run|(?:\w+ ){1,3}(?:was|has been) \w+ with `", when):
-        if kinds == {"command"}:
-            return {"run": one_or_list(command for span in spans for command in commands_in(span.text)), "ok": "maybe"}
+    ran = r"`(?:, `)*(?:,? or `)? (?:has been|was) run|(?:\w+ ){1,3}(?:was|has been) \w+ with `"
+    if re.fullmatch(ran, when) and kinds == {"command"}:
+        return {"run": one_or_list(command for span in spans for command in commands_in(span.text)), "ok": "maybe"}
     if re.fullmatch(r"` fails", when) and kinds == {"command"}:
         return {"run": commands_in(spans[0].text)[0], "ok": False}
     files = r"(?:an? |the |any )?`(?: or `)?(?: files?)?"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of
-from skillcov.checks.compiler.statement import Statement
+from skillcov.checks.compiler.statement import Statement, search
 from skillcov.checks.compiler.work import BRANCH, COMMIT, OPEN_PR, PUSH, SUBAGENT
 
 
@@ -73,7 +73,7 @@ _REPORTED = (
 def deed_demand(statement: Statement, condition: Condition) -> Demand | None:
     words = re.sub(r"^(?:(?:do not|don't|not|never|always|first|then) )+", "", statement.words)
     for deed in _DEEDS:
-        found = re.match(rf"(?:{deed.worded})(?![\w-])", words)
+        found = search(rf"^(?:{deed.worded})(?![\w-])", words)
         if found and statement.negative and deed.work:
             outright = statement.firm and not words[found.end() :].strip(" .")
             return Demand(

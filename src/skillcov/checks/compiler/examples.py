@@ -6,12 +6,13 @@ from textwrap import dedent
 from skillcov.checks.compiler.background import SHELLS, background_of, lines_of
 from skillcov.checks.compiler.names import commands_in
 from skillcov.checks.compiler.plans import Condition, Demand, all_of
-from skillcov.checks.compiler.snippets import call_name, telling_calls
+from skillcov.checks.compiler.snippets import EVERYDAY_CALLS, call_name, telling_calls
 from skillcov.checks.compiler.statement import Statement, document_of
 from skillcov.checks.compiler.terms import generalised
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS
 
 _COUNTER_EXAMPLE = re.compile(r"❌|\b(?:bad|wrong|incorrect|don't|avoid)\b", re.I)
+_SCRIPT_LANGUAGES = ("javascript", "js", "typescript", "ts")
 _MOST = 3
 """Calls or commands. A longer example shows more than the one constraint asks."""
 
@@ -36,6 +37,11 @@ def example_demand(statement: Statement, condition: Condition) -> Demand | None:
     if 0 < len(meant) <= _MOST:
         tests = [{"call": call} for call in meant]
         return Demand(mechanism="example call", done=all_of(tests), ambiguous=True)
+    scripted = "\n".join(line.text.partition("//")[0] for line in lines if line.fence in _SCRIPT_LANGUAGES)
+    shown_calls = dict.fromkeys(re.findall(r"(?:\.|\bnew )(\w{4,})\(", scripted))
+    meant = [call for call in shown_calls if call not in EVERYDAY_CALLS and _is_spoken_of(call, words)]
+    if 0 < len(meant) <= _MOST:
+        return Demand(mechanism="example call", done=all_of({"use": f"{call}("} for call in meant), ambiguous=True)
     script = "\n".join(line.text.strip() for line in lines if line.fence in SHELLS).replace("\\\n", " ")
     shown = [command for line in script.splitlines() if line[:1].isalpha() for command in commands_in(line)]
     commands = list(dict.fromkeys(generalised(c) for c in shown if c.split()[0] not in EVERYDAY_PROGRAMS))

@@ -1,7 +1,5 @@
 """Demands to look at, name, delete or leave uncommitted a file that the rule names."""
 
-import re
-
 from skillcov.checks.compiler.background import background_of
 from skillcov.checks.compiler.names import kind_of
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of
@@ -25,7 +23,8 @@ def housekeeping_demand(statement: Statement, condition: Condition) -> Demand | 
     if statement.says(_LOOK):
         return _looked_at(statement, paths[0])
     if statement.says(r"^(?:name|call) it `"):
-        return Demand(mechanism="named file", done={"write": paths[0]}, trace={"write": paths[0]})
+        written = {"write": "*", "matching": f"{literal(_name(paths[0]))}$"}  # also where it was removed again
+        return Demand(mechanism="named file", done=written, done_reason=f"wrote `{paths[0]}`", trace=written)
     return None
 
 
@@ -51,7 +50,9 @@ def _deleted(written: Data) -> Demand | None:
     if not isinstance(written["write"], str):
         return None
     removal = {"run": ["rm", "unlink", "Remove-Item", "del"], "matching": literal(_name(written["write"]))}
-    return Demand(mechanism="delete", done=removal, done_reason=f"deleted `{written['write']}`", specific=True)
+    return Demand(
+        mechanism="delete", done=removal, done_reason=f"deleted `{written['write']}`", trace=removal, specific=True
+    )
 
 
 def _uncommitted(paths: list[str]) -> Demand:

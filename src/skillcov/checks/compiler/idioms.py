@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of
-from skillcov.checks.compiler.statement import Statement
+from skillcov.checks.compiler.statement import Statement, search
+from skillcov.checks.compiler.work import FORMULA
 
 
 class _Idiom(NamedTuple):
@@ -51,7 +52,7 @@ _IDIOMS = (
     _Idiom(r"\bnearest[- ](?:time|neighbou?r|match)", r"(?i)nearest|asof|argmin|idxmin|kdtree", "nearest matching"),
     _Idiom(r"^make (?:\w+ ){1,3}bold$", r"(?i)bold", "bold text"),
     _Idiom(r"^freeze\b", r"(?i)freeze|frozen", "frozen panes"),
-    _Idiom(r"^(?:use|write) (?:\w+ ){0,3}formulas?\b", r"""["'`]=[A-Z(]|formula"?:""", "a spreadsheet formula"),
+    _Idiom(r"^(?:use|write) (?:\w+ ){0,3}formulas?\b", FORMULA, "a spreadsheet formula"),
     _Idiom(r"\bmerged? cells", r"(?i)merge_?cells", "merged cells"),
     _Idiom(r"^close the (?:connection|file|browser)", r"\.close\(|closing\(", "a call of close"),
     _Idiom(r"^mock\b", r"(?i)mock|patch\b", "a mock"),
@@ -68,10 +69,12 @@ def idiom_demand(statement: Statement, condition: Condition) -> Demand | None:
         return _shunned(statement)
     wanted = re.split(r"\b(?:not|rather than|instead of|without|never)\b", statement.words)[0]
     for idiom in _IDIOMS:
-        if found := re.search(idiom.worded, wanted):
+        if found := search(idiom.worded, wanted):
             number = found[1] if found.groups() else ""
             test, said = _in_code(idiom.code.replace("@", number)), idiom.said.replace("@", number)
             timed = statement.says(r"\b(?:before|after|first|only|each|every)\b")
+            if timed and not idiom.sole:
+                return None
             return Demand(
                 mechanism="idiom",
                 done=None if timed else test,
@@ -90,10 +93,11 @@ def _shunned(statement: Statement) -> Demand | None:
     verb = re.match(_DOING, statement.words)
     if not verb:
         return None
-    known = ((idiom.code, idiom.said) for idiom in _IDIOMS if re.search(idiom.worded, statement.words))
-    name = _PROPER_NAME.match(statement.shall, verb.end())
-    code, said = next(known, (f"(?i){name[1]}", name[1]) if name else ("", ""))
-    if not code or "@" in code:
+    known = [(idiom.code, idiom.said) for idiom in _IDIOMS if search(idiom.worded, statement.words)]
+    if not known and (name := _PROPER_NAME.match(statement.shall, verb.end())):
+        known = [(f"(?i){name[1]}", name[1])]
+    code, said = "|".join(f"(?:{code})" for code, _ in known), " or ".join(said for _, said in known)
+    if not code or "@" in code or len(known) <= statement.words.count(" or "):
         return None
     done = all_of([{"use": "*"}, {"none": _in_code(code)}])
     return Demand(mechanism="never idiom", done=done, done_reason=f"wrote code, and none with {said}", kept=True)

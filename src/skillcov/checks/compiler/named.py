@@ -22,7 +22,7 @@ from skillcov.checks.patterns import literal
 # The thing itself is forbidden, not one use of it.
 _OUTRIGHT_BEFORE = re.compile(
     r"(?:\b(?:not|never|avoid(?:ing)?|than|instead of|no|without)|n't)(?: (?:use|using|run|running|call|calling|"
-    r"import|pass|invoke|"
+    r"import|pass|invoke|add|"
     r"edit|modify|write to|read|with|the|a|an|any|bare|plain|ever|\w+ such as|\w+ like|\w+ with))* ?\(?$|"
     r"^,? (?:or |and )?$",
     re.I,
@@ -142,6 +142,7 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
     )
     outright = all(map(_is_outright, avoided)) and statement.firm and not vague
     work = condition.arose or any_of([*(term.loose for term in wanted), _same_kind_of_work(avoided[0], statement)])
+    work = work or condition.likely
     direct = all(_OUTRIGHT_BEFORE.search(term.span.before) for term in avoided)
     open_ended = any(term.span.example for term in avoided) or len(avoided) < len(statement.avoided)
     if open_ended or not direct:  # more is forbidden than the tests cover
@@ -183,10 +184,14 @@ def _rival(wanted: list[Term]) -> Data | None:
     for subject, groups in (("run", RIVAL_PROGRAMS), ("call", RIVAL_CALLS)):
         named = [str(term.test.get(subject, "")).rpartition(".")[2] + " " for term in wanted]
         for group in groups:
-            own = {name for name in group for text in named if re.fullmatch(rf"{name}(?: <.*>| \*|\(.*)? ", text)}
+            own = {name for name in group for text in named if _is_bare_use(name, text)}
             if len(own) == len(named):
                 return {subject: [name for name in group if name not in own]}
     return None
+
+
+def _is_bare_use(name: str, text: str) -> bool:
+    return text.startswith(name) and re.fullmatch(r"(?: <.*>| \*|\(.*)? ", text[len(name) :]) is not None
 
 
 def _between_spans(statement: Statement) -> Demand | None:

@@ -23,7 +23,7 @@ def kind_of(span: Span, background: Background) -> Kind:
     first = text.split()[0] if text else ""
     if text in AGENT_TOOLS or text.startswith("mcp__") or (re.match(r" tool\b", span.after) and text.isidentifier()):
         return "tool" if text not in PROGRAMS | background.programs else "command"
-    if re.fullmatch(r"--?[A-Za-z][\w-]*(?:[ =]\S+)?", text):
+    if re.fullmatch(r"--?[A-Za-z][\w:-]*(?:[ =][^|&;()]+|[ =]\"[^\"]*\")?", text):
         return "flag"
     if re.fullmatch(r"#[0-9a-fA-F]{6}|-?\d[\d.e-]*|[A-Z]+:\d+", text):
         return "value"
@@ -42,7 +42,7 @@ def kind_of(span: Span, background: Background) -> Kind:
     if re.fullmatch(rf"{_DOTTED}|[A-Z][a-z]+-[A-Z]\w+|@[\w.]+", text):
         plain = (
             re.fullmatch(r"[A-Za-z][a-z]*", text)
-            and text not in background.imported.keys() | background.imported.values()
+            and text not in background.imported.keys() | background.imported.values() | background.libraries
         )
         return "word" if plain else "name"
     if (
@@ -70,7 +70,7 @@ def commands_in(text: str) -> list[str]:
 
 def _is_command(span: Span, first: str, background: Background) -> bool:
     if first.rpartition(".")[2] in SCRIPT_ENDINGS and "." in first[1:]:
-        bundled = re.search(r"(?:^|/)(?:scripts|bin)/|^\./", first) is not None
+        bundled = first in background.scripts or re.search(r"(?:^|/)(?:scripts|bin)/|^\./", first) is not None
         return bool(_RUNNING.search(span.before) or " " in span.text or (bundled and not _FILING.search(span.before)))
     if " = " in span.text or re.search(r"\w\(", first) or not re.fullmatch(r"[\w./-]+", first):
         return False
@@ -81,7 +81,7 @@ def _is_command(span: Span, first: str, background: Background) -> bool:
     return (
         first in PROGRAMS
         or first in background.programs
-        or re.match(r"[a-z][\w-]+ (?:\S+ )*--[a-z]", span.text) is not None
+        or re.match(r"[a-z][\w-]+ (?:\S+ )*(?:--[a-z]|-[a-z]{4})", span.text) is not None
     )
 
 

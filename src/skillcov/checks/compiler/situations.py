@@ -6,7 +6,6 @@ A sign is necessary and never enough, so each errs on the side of matching.
 from typing import NamedTuple
 
 from skillcov.checks.compiler.plans import Data
-from skillcov.checks.compiler.things import things
 
 
 class Situation(NamedTuple):
@@ -131,5 +130,4 @@ SITUATIONS = (
         _words("windows", "powershell", "pwsh", ":\\", ".exe", "/c/"),
         "did not run on Windows",
     ),
-    *(Situation(rf"\b(?:{worded})\b", sign, f"never came across {name}") for name, worded, sign in things()),
 )

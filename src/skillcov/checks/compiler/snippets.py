@@ -41,6 +41,10 @@ def snippet_test(text: str, background: Background) -> tuple[Data, Data] | None:
     if setting := re.fullmatch(r"(\w+)(?: ?= ?|: )(-?[\w.]+|\"[^\"]*\"|'[^']*')", text):
         as_key = f'"{setting[1]}": {setting[2]}'
         return {"use": [text, as_key]}, {"use": [setting[1], f'"{setting[1]}"']}
+    if re.fullmatch(r"%\w", text):
+        return {"value": text}, {"value": text}
+    if re.fullmatch(r"\w+=", text):
+        return {"use": text}, {"use": text}
     if comparison := re.fullmatch(r"\w+ ([<>=!]= -?[\d.]+|[<>] -?[\d.]+)", text):
         return {"use": comparison[1]}, {"value": comparison[1].split()[1]}
     if background.language not in ("", "Python") or re.fullmatch(r"\[\w+(?:\(\))?\]", text):

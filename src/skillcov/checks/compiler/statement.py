@@ -1,11 +1,12 @@
 """Reading a constraint's wording: what it asks for, what it rules out, and how firmly."""
 
 import re
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from skillcov.checks.compiler.background import background_of
+from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS
 from skillcov.model.skill import Constraint, Skill
 
@@ -14,9 +15,12 @@ MAX_LENGTH = 1500
 
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
 _PLAINLY_CODE = re.compile(
-    rf"(?<![\w./-])(?:[\w./-]+\.(?:md|py|sh|json|ya?ml|toml|csv|txt)\b|\.?[\w.]+\(\)|(?:{'|'.join(AGENT_TOOLS)})\b)"
+    rf"(?<![\w./-])(?:[\w./-]+\.(?:md|py|sh|json|ya?ml|toml|csv|txt)\b|\.?[\w.]+\(\)|(?:{'|'.join(AGENT_TOOLS)})\b"
+    r"|(?:Edit|Write|Read|Grep|Glob|Bash)(?= tool))"
 )
+_LIBRARY = re.compile(r"(\b(?:use|with|or) |, )(?:python-)?(\w{4,})(?:-js)?(?![\w'-])")
 _SETTING = re.compile(r"\b((?:set|pass) )`([a-z]\w*)` (?:to|as) `(-?[\d.]+|True|False|None|\"[^\"`]*\"|'[^'`]*')`")
+_compiled = cache(re.compile)
 _NEGATIVE = re.compile(
     r"(?:(?:you|it|the agent) )?(?:(?:do|must|shall|should) ?)?(?:not|n't|never|avoid|no|refrain from)\b", re.I
 )
@@ -84,7 +88,12 @@ class Statement(Struct, frozen=True, kw_only=True):
         return not self.soft and not self.qualified
 
     def says(self, pattern: str) -> bool:
-        return re.search(pattern, self.words) is not None
+        return search(pattern, self.words) is not None
+
+
+def search(pattern: str, text: str) -> re.Match[str] | None:
+    """For our own patterns, of which there are more than `re` keeps compiled."""
+    return _compiled(pattern).search(text)
 
 
 def read_statement(constraint: Constraint, skill: Skill) -> Statement:
@@ -92,7 +101,7 @@ def read_statement(constraint: Constraint, skill: Skill) -> Statement:
     shall = shall if "`" in shall else _with_backticks(shall, skill)
     shall = _with_files_named(_SETTING.sub(r"\1`\2=\3`", shall), skill)
     words = without_spans(shall).lower()
-    lines = document_of(constraint, skill).splitlines()
+    lines = lines_of(document_of(constraint, skill))
     return Statement(
         skill=skill,
         constraint=constraint,
@@ -103,19 +112,18 @@ def read_statement(constraint: Constraint, skill: Skill) -> Statement:
         negative=_NEGATIVE.match(shall) is not None,
         soft=_SOFT.search(words) is not None,
         qualified=_QUALIFIED.search(words) is not None,
-        source="\n".join(line for first, last in constraint.spans for line in lines[first - 1 : last]),
+        source="\n".join(line.text for first, last in constraint.spans for line in lines[first - 1 : last]),
     )
 
 
 def _with_backticks(shall: str, skill: Skill) -> str:
     """Some authors write code as plain words. Mark what can be nothing else, and libraries that are to be used."""
-    libraries = {name.partition(".")[0].lower() for name in background_of(skill).imported.values()}
-    shall = _PLAINLY_CODE.sub(r"`\g<0>`", shall)
-    return re.sub(
-        r"(?<=\buse )(?:python-)?(\w{4,})(?![\w-])",
-        lambda m: f"`{m[1].lower()}`" if m[1].lower() in libraries else m[0],
-        shall,
-    )
+    known = background_of(skill).libraries
+
+    def marked(found: re.Match[str]) -> str:
+        return f"{found[1]}`{found[2].lower()}`" if found[2].lower() in known else found[0]
+
+    return _LIBRARY.sub(marked, _PLAINLY_CODE.sub(r"`\g<0>`", shall))
 
 
 def _with_files_named(shall: str, skill: Skill) -> str:
@@ -139,6 +147,7 @@ def without_spans(text: str) -> str:
     return _SPAN.sub("`", text)
 
 
+@lru_cache(maxsize=256)
 def spans_in(text: str) -> tuple[Span, ...]:
     found = list(_SPAN.finditer(text))
     edges = [0, *(edge for match in found for edge in match.span()), len(text)]

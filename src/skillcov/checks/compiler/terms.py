@@ -9,9 +9,10 @@ from skillcov.checks.commands import command_pattern
 from skillcov.checks.compiler.background import SHELLS, Background, background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
 from skillcov.checks.compiler.plans import Data, all_of, any_of, one_or_list
-from skillcov.checks.compiler.snippets import call_test, snippet_test
+from skillcov.checks.compiler.snippets import EVERYDAY_CALLS, call_test, snippet_test
 from skillcov.checks.compiler.statement import Span, Statement, document_of, spans_in
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS, EVERYDAY_PROGRAMS, globs_for, languages_in
+from skillcov.checks.patterns import literal
 
 _READING = r"read|re-read|consult|see|refer to|follow|load|open|review|study"
 _WRITING = (
@@ -26,10 +27,12 @@ _WRITTEN_TO = re.compile(
 _TELLING_FLAG = 6
 """Characters. A shorter flag means something to many programs."""
 _GIVEN = re.compile(
-    r"\b(?:use|using|with(?! an? )|via|set|pass|supply|include|download|output|(?:give \w+|on|as))(?: an?| the)?(?: \w+)? $"
+    r"\b(?:use|using|with(?! an? )|via|set|pass|specify|supply|include|download|output|give \w+|on|as)"
+    r"(?: an?| the)?(?: \w+)? $"
 )
 _PROPER_NAME = re.compile(
-    r"^(?:use|output|set (?:it|them) in)(?: the| an?)? ([A-Z][A-Za-z]{3,}(?: [A-Z]{3,})?)(?![\w'-]|,| or | and | [A-Z0-9])"
+    r"^(?:use|output|set (?:it|them) in)(?: the| an?)? ([A-Z][A-Za-z]{3,}(?: [A-Z]{3,})?)"
+    r"(?![\w'-]|,| or | and | [A-Z0-9])"
 )
 
 
@@ -57,7 +60,7 @@ def terms_of(spans: Sequence[Span], statement: Statement) -> list[Term]:
             terms.append(Term(span, "tool", test, test))
         elif kind == "path" and (file := _file_term(span, statement)):
             terms.append(file)
-        elif kind == "value":
+        elif kind == "value" and len(span.text.lstrip("-")) > 1:
             terms.append(Term(span, "value", _value(span.text), _value(span.text)))
         elif not commands and not flags and (code := _code_term(span, kind, background)):
             terms.append(code)
@@ -73,7 +76,11 @@ def _number_of(span: Span, statement: Statement) -> int:
 
 def _is_origin(term: Term, terms: list[Term]) -> bool:
     """The module in "`f` from `module`", which can be imported in many ways."""
-    return term.kind == "code" and term is not terms[0] and term.span.before == " from "
+    return (
+        term.kind == "code"
+        and term is not terms[0]
+        and re.fullmatch(r"(?: \w+)? from (?:the )?", term.span.before) is not None
+    )
 
 
 def numbers_in(statement: Statement) -> list[Term]:
@@ -92,7 +99,8 @@ def numbers_in(statement: Statement) -> list[Term]:
 def proper_names_in(statement: Statement) -> list[Term]:
     """A font, a format or an engine, which code has to name in order to use it."""
     found = _PROPER_NAME.match(statement.shall)
-    if not found or languages_in(found[1]) or found[1].lower() in statement.skill.name or statement.spans:
+    about = f"{statement.skill.name} {statement.skill.description}".lower()
+    if not found or languages_in(found[1]) or found[1].lower() in about or statement.spans:
         return []
     return [Term(Span(found[1], "", "", "for", example=True), "value", _value(found[1]), _value(found[1]))]
 
@@ -112,7 +120,7 @@ def _literal_term(span: Span, kind: str, background: Background) -> Term | None:
     if kind == "word":
         keyed = {"use": [f"{text}:", f"{text}=", f'"{text}"']}
         return Term(span._replace(example=True), "code", keyed, keyed)
-    if kind in ("other", "path", "string") and len(text) > 5:
+    if kind in ("other", "path", "string") and 5 < len(text) < 50:
         return Term(span._replace(example=True), "value", {"value": text}, {"value": text})
     return None
 
@@ -134,7 +142,8 @@ def _command_terms(commands: list[Span], flags: list[Span], statement: Statement
         program = _program_taking(wanted[0].split()[0].partition("=")[0], statement)
         if program != "*" or len(wanted[0].split()[0]) >= _TELLING_FLAG:
             runs = {"run": one_or_list(f"{program} {generalised(choice)}" for choice in choices)}
-            yield Term(flags[0], "command", runs, runs)
+            each = {"run": one_or_list(f"{program} {flag.split()[0].partition('=')[0]}" for flag in wanted)}
+            yield Term(flags[0], "command", runs, each if all(" " not in flag for flag in wanted) else runs)
     for span in commands:
         parts = [generalised(part) for part in commands_in(span.text)]
         if all(part.split()[0] in EVERYDAY_PROGRAMS for part in parts) and span.stance == "for":
@@ -198,7 +207,8 @@ def _file_term(span: Span, statement: Statement) -> Term | None:
 def _code_term(span: Span, kind: str, background: Background) -> Term | None:
     within = {"in": globs_for(background.language)} if background.language else {}
     text = span.text
-    if background.language == "Markdown":
+    everyday = text.partition("(")[0].rpartition(".")[2] in EVERYDAY_CALLS
+    if background.language == "Markdown" or (span.example and (everyday or (kind == "word" and text.islower()))):
         return None
     if kind == "call":
         test, loose = call_test(text, background, as_written=span.stance == "against")
@@ -225,14 +235,21 @@ def _name_test(text: str, background: Background) -> Data:
         return {"any": [called, {"use": f'"{text}"'}]} if text in sys.stdlib_module_names else called
     if text in background.imported:
         return {"use": text}
+    if text in background.libraries:
+        return {"imports": text}
     if dot:
         return {"use": last if owner in background.imported or "_" in last else f".{last}"}
     if text in background.defined:
         return {"call": text}
     bare: Data = {"use": [text, f'"{text}"']}  # it may be a key
     if not background.libraries:  # or a program, or one's argument
-        return {"any": [bare, {"run": text} if text.isalpha() else {"value": text}]}
+        return {"any": [bare, *([{"run": text}] if text.isalpha() else _as_argument(text))]}
     return bare
+
+
+def _as_argument(text: str) -> list[Data]:
+    word = {"matching": rf"\b{literal(text)}\b"}
+    return [{"use": "*"} | word, {"run": "*", "lacking": r"^(?:echo|printf|grep|rg|git|gh) "} | word]
 
 
 def _within(test: Data, within: Data) -> Data:

@@ -1,5 +1,6 @@
 """Concrete things that no run can handle without one of a few words turning up in its code, commands or messages."""
 
+import re
 from collections.abc import Iterator
 
 from skillcov.checks.compiler.plans import Data
@@ -68,9 +69,14 @@ _THINGS = """
 _MARKUP = {"a table": r"\|.*\|", "a list": r"^\s*(?:[-*+]|\d+\.) ", "a hyperlink": r"\]\(|://", "a footnote": r"\[\^"}
 
 
-def things() -> Iterator[tuple[str, str, Data]]:
-    """Each with its name, its wording and its sign."""
-    for line in _THINGS.strip().splitlines():
-        name, worded, starts = line.strip().split(" | ")
+_ROWS = [line.strip().split(" | ") for line in _THINGS.strip().splitlines()]
+_WORDED = re.compile(rf"\b(?:{'|'.join(f'({worded})' for _, worded, _ in _ROWS)})\b")
+
+
+def things_in(when: str) -> Iterator[tuple[re.Match[str], Data, str]]:
+    """Where each is named, its sign, and what to say of a run without that."""
+    for found in _WORDED.finditer(when):
+        name, _, starts = _ROWS[(found.lastindex or 1) - 1]
         sign: Data = {"mention": starts.split()}
-        yield name, worded, {"any": [sign, {"tool": "*", "matching": _MARKUP[name]}]} if name in _MARKUP else sign
+        sign = {"any": [sign, {"tool": "*", "matching": _MARKUP[name]}]} if name in _MARKUP else sign
+        yield found, sign, f"never came across {name}"

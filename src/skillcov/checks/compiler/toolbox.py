@@ -8,7 +8,8 @@ _PROGRAMS = """
     gofmt goimports golangci-lint cargo rustfmt mvn gradle java javac sbt dotnet make cmake gcc bundle gem rake
     rspec rubocop composer php docker podman kubectl helm terraform aws az gcloud curl wget ssh scp rsync jq yq rg
     grep sed awk cat ls find mkdir mv cp rm chmod tar zip unzip sudo apt apt-get brew ffmpeg ffprobe magick pandoc
-    sqlite3 psql mysql bash sh pwsh shellcheck pre-commit just
+    sqlite3 psql mysql bash sh pwsh shellcheck pre-commit just soffice libreoffice pdftotext pdftoppm qpdf tesseract
+    iconv mktemp tmux
 """
 PROGRAMS = frozenset(_PROGRAMS.split())
 _EVERYDAY_PROGRAMS = """

@@ -26,14 +26,15 @@ _GENERAL = """
 """
 _GENERAL_STARTS = tuple(_GENERAL.split())
 _FRAME = re.compile(
-    r"^(?:dealing with|about to|first using|starting to use|setting up|the (?:user (?:requests|wants|asks)|task (?:is|concerns)))"
+    r"^(?:dealing with|about to|first using|starting to use|setting up"
+    r"|the (?:user (?:requests|wants|asks)|task (?:is|concerns)))"
     r"|\b(?:(?:has|have) been|help|operations)\b"
 )
 _LINKING_WORDS = """
     with from that into their them when than between such over about each this several another more other before after
 """
 _HANDING_OVER = re.compile(
-    r"(?:returning|reporting|presenting|summari[sz]ing) |(?:writing|producing) (?:the )?results?\b"
+    r"(?:returning|reporting|presenting|summari[sz]ing)\b|(?:writing|producing) (?:the )?results?\b"
 )
 _LINKING = frozenset(_LINKING_WORDS.split())
 
@@ -73,9 +74,9 @@ def _start(word: str) -> str:
 
 def is_central(statement: Statement) -> bool:
     """Whether the skill's name and description hold every word of the condition."""
-    about = f"{statement.skill.name} {statement.skill.description}".lower()
+    about = " " + " ".join(re.findall(r"[a-z0-9]+", f"{statement.skill.name} {statement.skill.description}".lower()))
     starts = _all_starts(statement.when)
-    return bool(starts) and all(re.search(rf"\b{start}", about) for start in starts)
+    return bool(starts) and all(f" {start}" in about for start in starts)
 
 
 def signs_of_work(statement: Statement) -> Data | None:

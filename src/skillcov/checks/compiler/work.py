@@ -26,6 +26,7 @@ _PR = r"(?:pr|pull request)s?"
 _WHAT = r"(?: (?:the |your |any )?(?:changes?|code|work|branch|files?|commits?))?"
 _FAILURE = r"(?i)error|fail|exception|traceback|not found|denied|no such|fatal|cannot|invalid"
 
+FORMULA = r"""["'`]=[A-Z(]|formula"?:"""
 COMMIT: Data = {"run": "git commit"}
 STAGE: Data = {"run": "git add"}
 STAGE_EVERYTHING: Data = {"run": ["git add -A", "git add .", "git commit -a"]}
@@ -100,7 +101,13 @@ WORK = (
         SUBAGENT,
         {"any": [{"tool": ["*agent*", "*spawn*"]}, {"run": ["claude", "codex", "gemini", "tmux"]}]},
     ),
-    Work(r"^a fix (?:is|was|has been) ", rf"a fix {_passive('made|applied')}", {"write": CODE_FILES}, {"tool": "*"}),
+    Work(r"(?!)", rf"a fix {_passive('made|applied')}", {"write": CODE_FILES}),
+    Work(
+        r"^\w+ (?:workbook|spreadsheet|sheet|file) (?:has|contains|uses) formulas",
+        rf"{_A}(?:workbook|spreadsheet|sheet|file) (?:has|contains|uses) formulas",
+        {"use": "*", "matching": FORMULA},
+        {"mention": "formula"},
+    ),
     Work(r"(?!)", r"sub-?agents are available", SUBAGENT),
     Work(
         r"^installing\b",
