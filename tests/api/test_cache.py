@@ -271,3 +271,18 @@ def test_runs_at_once_and_a_killed_run_leave_a_sound_cache(project):
     expected = skillcov.check("runs", skills="skills", cache=False).results
     assert skillcov.read_results("0.json").results == skillcov.read_results("1.json").results == expected
     assert skillcov.check("runs", skills="skills").results == expected
+
+
+@pytest.mark.parametrize("reviewed", [True, False])
+def test_a_secret_in_a_skill_stays_out_of_the_cache(project, reviewed):
+    rule, file = "run `deploy --token hunter2secret`", project.skills / "publish/evals/constraints.yaml"
+    project.write("skills/publish/SKILL.md", f"{SKILL}5. Always {rule}.\n")
+    file.write_text(f'{RULES}  - {{id: deploy, spans: [[12, 12]], shall: "{rule}"}}\n')
+    if not reviewed:
+        file.unlink()
+    project.add(publishing("deploy --token hunter2secret", body="").finish())
+    first = project.check().results
+    rules._remembered.clear()
+    assert project.check().results == first == project.check(cache=False).results
+    assert cache_files()
+    assert not any(b"hunter2secret" in file.read_bytes() for file in cache_files())

@@ -50,7 +50,7 @@ def prepare(skills: Sequence[Skill], folders: Sequence[Path], cache: bool, worke
             found.update(zip(new, _afresh([by_key[key] for key in new], folders, workers), strict=True))
             # A file that was edited meanwhile would have its rules filed under its old content.
             if not new or keys == _keys(skills, folders):
-                for key in new:
+                for key in (key for key in new if _is_masked(found[key], by_key[key])):
                     with suppress(OverflowError, UnicodeError):  # a huge number in a check, or a path that is not text
                         store.put(key, msgspec.msgpack.encode(found[key]))
                 if len(_remembered) > _MAX_REMEMBERED:
@@ -113,6 +113,13 @@ def _own_files(skill: Skill) -> list[Path]:
 def _cited(skill: Skill, rules: ConstraintSet) -> bytes:
     files = {constraint.file for constraint in rules.constraints}.intersection(skill.bundled) if rules.path else ()
     return contents(Path(skill.path).parent / file for file in sorted(files))
+
+
+def _is_masked(prepared: Prepared, skill: Skill) -> bool:
+    """Whether masking changed nothing. Checks need their exact text, so rules with a secret stay off the disk."""
+    shown = prepared.result
+    unchanged = shown.text == skill.text and all(document in skill.references for document in shown.references)
+    return unchanged and shown.constraints == prepared.rules.constraints
 
 
 def _holds(prepared: Prepared, skill: Skill) -> bool:
