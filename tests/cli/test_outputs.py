@@ -1,6 +1,7 @@
 """No option that takes an output path costs the user a file."""
 
 import json
+from pathlib import Path
 
 import pytest
 from project import BAD, command, publishing
@@ -80,3 +81,21 @@ def test_a_report_that_cannot_be_written_leaves_no_claim_of_exit_0(saved):
     result = command("check", "runs", "--html", "skills")
     assert result.exit_code == 2
     assert "(exit 0)" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("combine --json 1.json 2.json 3.json", 2),
+        ("report --json 1.json 2.json", 2),
+        ("combine --json 1.json 1.json 2.json", 0),
+        ("combine --json 1.json copy.json 2.json", 0),
+    ],
+)
+def test_a_shard_is_replaced_only_by_results_that_hold_its_runs(project, arguments, status):
+    for name in "123":
+        project.check(project.add(publishing(*BAD, f"echo {name}").finish(), name)).write(json=f"{name}.json")
+    project.write("copy.json", (project.root / "1.json").read_text("utf-8"))
+    assert command(*arguments.split()).exit_code == status
+    kept = json.loads((project.root / "1.json").read_bytes())["traces"]
+    assert [Path(trace["path"]).stem for trace in kept] == (["1"] if status else ["1", "2"])

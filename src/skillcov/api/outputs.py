@@ -7,6 +7,9 @@ from pathlib import Path
 from skillcov.cases import read_cases
 from skillcov.errors import UsageError
 from skillcov.files import write_atomically
+from skillcov.model.results import Results
+from skillcov.reports.results_file import read_results
+from skillcov.reports.terminal_text import counted
 from skillcov.traces import ReadOptions, Source, read
 
 _TYPED_NAMES = ("skill.md", "evals.json")
@@ -31,6 +34,19 @@ def refuse_input(path: Path, *, results: bool = False) -> None:
     if (kind := _held(path)) and not (results and kind == _RESULTS):
         message = f"this file holds {kind}, so no report is written over it"
         raise UsageError(message, file=path, remedy="Name another file.")
+
+
+def refuse_losing_runs(path: Path, results: Results) -> None:
+    """`combine --json shards/*.json` is as easy a slip, and would cost the first shard."""
+    if _held(path) != _RESULTS:
+        return
+    try:
+        earlier = read_results(path)
+    except UsageError:  # damaged, so no run can be had from it
+        return
+    if lost := {trace.id for trace in earlier.traces} - {trace.id for trace in results.traces}:
+        message = f"this file holds {counted(len(lost), 'run')} that the given results lack, so it is not replaced"
+        raise UsageError(message, file=path, remedy="Name another file, give this one as an input too, or delete it.")
 
 
 def _held(path: Path) -> str:

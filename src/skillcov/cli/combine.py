@@ -20,4 +20,4 @@ def command(results: tuple[str, ...], **options: Any) -> None:
     A trace that is in several of the RESULTS counts once. The shards' gates hold, unless you give others.
     """
     output = Output(options)
-    output.finish(combine(results).gated(**options))
+    output.finish_saved(combine(results).gated(**options))

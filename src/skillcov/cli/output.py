@@ -12,7 +12,7 @@ import click
 
 from skillcov.api import Report
 from skillcov.api.options import texts
-from skillcov.api.outputs import refuse_input, write_output
+from skillcov.api.outputs import refuse_input, refuse_losing_runs, write_output
 from skillcov.errors import UsageError
 from skillcov.masking import mask, printable
 from skillcov.reports import terminal
@@ -32,6 +32,12 @@ class Output:
         others = (file for name in ("cases", "calibration", "requests", "replies") for file in texts(options.get(name)))
         reports = (file for name, file in self._files.items() if name != "json")
         guard_outputs(*reports, results=self._files["json"], others=others)
+
+    def finish_saved(self, report: Report) -> NoReturn:
+        """As `finish`, for a report that was made from saved results."""
+        if self._files["json"] and "json" not in self._piped:
+            refuse_losing_runs(Path(self._files["json"]), report.results)
+        self.finish(report)
 
     def finish(self, report: Report) -> NoReturn:
         """Write each report, print the summary and exit with the gate's status."""

@@ -20,4 +20,4 @@ def command(results: str, **options: Any) -> None:
     RESULTS is a file that `--json` wrote. Its gates hold again, unless you give others.
     """
     output = Output(options)
-    output.finish(read_results(results).gated(**options))
+    output.finish_saved(read_results(results).gated(**options))
