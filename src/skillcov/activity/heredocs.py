@@ -8,16 +8,18 @@ import re
 
 from msgspec import Struct
 
+from skillcov import late
+
 HEREDOC = "\ue000"
 HERE_STRING = "\ue001"
 
-_IN_CODE = re.compile(
+_IN_CODE = late.pattern(
     r"""\\.|\$'(?:[^'\\]|\\.)*+'?|'[^']*+'?|(?<![^\s;&|(])\#[^\n]*|\$?\(\(|["()\n]|<<<[ \t]*
     |<<(?P<dash>-?)[ \t]*+(?P<end>(?:'[^'\n]*+'|"[^"\n]*+"|\\.|[^\s;&|<>()'"`\\])++)""",
     re.DOTALL | re.VERBOSE,
 )
-_IN_QUOTES = re.compile(r'\\.|"|\$\(\(?', re.DOTALL)
-_QUOTING = re.compile(r"""['"\\]""")
+_IN_QUOTES = late.pattern(r'\\.|"|\$\(\(?', re.DOTALL)
+_QUOTING = late.pattern(r"""['"\\]""")
 
 
 class Heredoc(Struct, frozen=True):

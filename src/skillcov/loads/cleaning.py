@@ -3,11 +3,13 @@
 import re
 from itertools import pairwise
 
-_DECORATION = re.compile(r"\x1b\[[\d;]*[mK]|\ufeff|\r(?=\n)")
-_FRAME = re.compile(r"^(?:─+[┬┼┴]─+| *│ (?:File|Size): .*)(?:\n|\Z)", re.MULTILINE)
-_GUTTER = re.compile(r"^ *+L?(\d{1,7})(\t|→| *[│|] ?|: ?| {1,2})", re.MULTILINE)
-_NUMBERED_TOP = re.compile(r"\n *+0*1[\t→:|│ ]{1,5}---\n")
-_CUT = re.compile(
+from skillcov import late
+
+_DECORATION = late.pattern(r"\x1b\[[\d;]*[mK]|\ufeff|\r(?=\n)")
+_FRAME = late.pattern(r"^(?:─+[┬┼┴]─+| *│ (?:File|Size): .*)(?:\n|\Z)", re.MULTILINE)
+_GUTTER = late.pattern(r"^ *+L?(\d{1,7})(\t|→| *[│|] ?|: ?| {1,2})", re.MULTILINE)
+_NUMBERED_TOP = late.pattern(r"\n *+0*1[\t→:|│ ]{1,5}---\n")
+_CUT = late.pattern(
     r"(?:…|\.\.\.|[\[<(])[^\n]{0,40}?\b(?:truncated|omitted|clipped|more lines|showing lines)\b", re.IGNORECASE
 )
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.constraints.extraction.drafts import Passage
 from skillcov.constraints.extraction.lexicon import words
 from skillcov.constraints.extraction.outline import Block, passage
@@ -16,39 +17,39 @@ Mark = Literal["", "good", "bad"]
 _SHELLS = words("bash sh shell zsh console terminal fish cmd bat shell-session")
 _DATA = words("properties json jsonc json5 jsonl yaml yml toml xml ini csv tsv markdown md html env dotenv")
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext"})
-_COMMAND = re.compile(
+_COMMAND = late.pattern(
     r"(?:\$ |\./|(?:sudo|python3?|pip3?|uvx?|npm|npx|pnpm|yarn|node|git|gh|docker|cargo|go|make|curl|bash|sh|cd|apt"
     r"|apt-get"
     r"|brew|conda|pytest|mvn|java|kubectl) [^=(\s]|[a-z][\w.-]* (?:[\w./-]+ )*--?[a-z])"
 )
-_SOURCE = re.compile(
+_SOURCE = late.pattern(
     r"^[ \t]*(?:import |from \S+ import |def |class |function |const |let |func |fn |SELECT )|\w\.\w+\(", re.MULTILINE
 )
-_DRAWING = re.compile("[─│┌└├┐┘┬┴═║▼↓]")
-_SHOWS_OUTPUT = re.compile(
+_DRAWING = late.pattern("[─│┌└├┐┘┬┴═║▼↓]")
+_SHOWS_OUTPUT = late.pattern(
     r"(?i)\b(?:(?:example|sample|expected) (?:\w+ )?(?:output|response|result)s?|will (?:\w+ )?(?:print|output"
     r"|return|show|result|include|see)"
     r"|should see|prints|produces|outputs|returns|yields)\b[^.]*$|^(?:the )?(?:output|result|response)s?:?$"
 )
-_COMMENT = re.compile(r"\s*(?:#(?![!\[]|include|define)|//|-- |/\*|<!--|% )+\s*")
-_BAD = re.compile(
+_COMMENT = late.pattern(r"\s*(?:#(?![!\[]|include|define)|//|-- |/\*|<!--|% )+\s*")
+_BAD = late.pattern(
     r"(?i)[❌✗✘🚫👎]|^\W*(?:bad|wrong|incorrect|avoid|don['’]?t|do not|never|anti-?pattern|not this|instead of)\b"
 )
-_GOOD = re.compile(
+_GOOD = late.pattern(
     r"(?i)[✅✓✔👍]|^\W*(?:good|correct|right|better|best|preferred|do(?: this)?(?: instead)?|instead)\b(?:\W*$"
     r"|\s*[:(—–-])"
 )
-_MARKED = re.compile(
+_MARKED = late.pattern(
     r"(?i)(?:bad|wrong|incorrect|avoid|good|correct|right|better|preferred|(?:don['’]t|do not|never) do this"
     r"|do this(?: instead)?|not this)(?: example| way)?(?: ?[:—–-] ?| (?=\()|$)(.*)"
 )
-_CALL = re.compile(r"(?<![\w$])([A-Za-z_][\w.]{0,80})\(")
-_DEFINED = re.compile(r"\b(?:def|function|func|fn|class) +([\w-]+)")
-_NO_SUBSTANCE = re.compile(
+_CALL = late.pattern(r"(?<![\w$])([A-Za-z_][\w.]{0,80})\(")
+_DEFINED = late.pattern(r"\b(?:def|function|func|fn|class) +([\w-]+)")
+_NO_SUBSTANCE = late.pattern(
     r"\s*(?:import |from \S+ import |use \S+;|package |#include|print|console\.log|echo |cd \S+$|[\])}]+[;,]?$"
     r"|\.\.\.|pass$|\"\"\"|else:|try:)"
 )
-_PLUMBING = re.compile(r"\b(?:os\.path\.\w+|open|Path|sorted|strip)\(")
+_PLUMBING = late.pattern(r"\b(?:os\.path\.\w+|open|Path|sorted|strip)\(")
 _EVERYDAY_CALLS = words("""
     print len range enumerate zip int float str list dict set tuple bool sum min max abs isinstance append extend
     items keys values get format join if for while return switch catch function in and or not log

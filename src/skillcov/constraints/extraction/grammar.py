@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.constraints.extraction import lexicon
 from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.lexicon import gerund, is_gerund, is_verb
@@ -19,7 +20,7 @@ class Directive(Struct, frozen=True):
 
 
 def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
+    return late.pattern(source, re.IGNORECASE)
 
 
 OTHERWISE = "otherwise"
@@ -84,7 +85,7 @@ _NO_OCCASION = _pattern(
     r"|\w+ (?:it|them|this|that|these|those)\b"
 )
 _PURPOSE = _pattern(r"(?:avoid|prevent|ensure|keep|make|improve|reduce|save|get|be|achieve|maximi[sz]e|minimi[sz]e)\b")
-_LABEL = re.compile(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?(?= )| ?→| ->|—) ?(?=\S)")
+_LABEL = late.pattern(r"([^:：]{1,70}?)(?:[:：]| [—–]| --?(?= )| ?→| ->|—) ?(?=\S)")
 _POINTER = _pattern(
     r"(?:see|note|notice|imagine|suppose|refer to|learn more|feel free|let['’]s|think of|keep in mind|be aware"
     r"|remember that"

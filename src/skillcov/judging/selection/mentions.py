@@ -1,8 +1,9 @@
 """Where a text names a skill, and whether it asks for it or rules it out."""
 
-import re
 from collections.abc import Iterable
 from typing import Literal
+
+from skillcov import late
 
 Mention = Literal["asked", "declined", "named", ""]
 
@@ -10,18 +11,18 @@ _REACH = 48  # characters either side of a name
 _MOST_PLACES = 50
 _SKILL = r"(?:skill\b|技能|スキル|스킬)"
 _QUOTE = r"[`'\"*“”‘’「」]*"
-_JOINED_BEFORE = re.compile(r"[a-z0-9_.-]$|[\w.~>}]/$")
-_JOINED_AFTER = re.compile(r"[a-z0-9_/]|[-.][a-z0-9]")
-_SIGIL = re.compile(r"(?:^|[\s(\[`])(?:\$|(?P<slash>/))(?:[\w-]+:)?$")
-_SKILL_BEFORE = re.compile(rf"{_SKILL}:? ?{_QUOTE}$")
-_SKILL_AFTER = re.compile(rf"{_QUOTE} ?の?{_SKILL}")
+_JOINED_BEFORE = late.pattern(r"[a-z0-9_.-]$|[\w.~>}]/$")
+_JOINED_AFTER = late.pattern(r"[a-z0-9_/]|[-.][a-z0-9]")
+_SIGIL = late.pattern(r"(?:^|[\s(\[`])(?:\$|(?P<slash>/))(?:[\w-]+:)?$")
+_SKILL_BEFORE = late.pattern(rf"{_SKILL}:? ?{_QUOTE}$")
+_SKILL_AFTER = late.pattern(rf"{_QUOTE} ?の?{_SKILL}")
 _USE = r"(?:\b(?:us(?:e|ing)|invok(?:e|ing)|load|run|apply|follow|call|with|via|usa|utilise|nutze|verwende)|用)"
 _FILLER = rf"(?: ?(?:the|your|my|our|a|la|le|el|den|{_SKILL}))* ?{_QUOTE}[$/]?(?:[\w-]+:)?$"
-_USE_BEFORE = re.compile(_USE + _FILLER)
-_USE_AFTER = re.compile(rf"{_QUOTE} ?の?(?:{_SKILL})?(?:を使|を利用|[을를] 사용)")
+_USE_BEFORE = late.pattern(_USE + _FILLER)
+_USE_AFTER = late.pattern(rf"{_QUOTE} ?の?(?:{_SKILL})?(?:を使|を利用|[을를] 사용)")
 _NOT = r"(?:\b(?:not|never|don['’]?t|without|avoid|skip|no need (?:to|for)|instead of|sin|sans|ohne|no)|不要|不|别|勿)"
-_NOT_BEFORE = re.compile(rf"{_NOT}(?: ever)? ?使?{_USE}?{_FILLER}")
-_NOT_AFTER = re.compile(r"[^。.\n]{0,12}(?:使わ[なず]|しないで|하지 ?마)")
+_NOT_BEFORE = late.pattern(rf"{_NOT}(?: ever)? ?使?{_USE}?{_FILLER}")
+_NOT_AFTER = late.pattern(r"[^。.\n]{0,12}(?:使わ[なず]|しないで|하지 ?마)")
 
 
 def mention(text: str, names: Iterable[str]) -> Mention:

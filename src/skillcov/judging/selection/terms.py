@@ -1,6 +1,5 @@
 """From text in any language to the terms by which it is compared."""
 
-import re
 import unicodedata
 from collections import Counter
 from functools import lru_cache
@@ -8,17 +7,18 @@ from itertools import chain
 
 from Stemmer import Stemmer
 
+from skillcov import late
 from skillcov.judging.selection.words import EVERYDAY_PAIRS, EVERYDAY_WORDS, FILE_TYPES, FUNCTION_WORDS
 
 _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
 _HIRAGANA = "\u3041-\u309f"
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"  # vowel signs, which `\w` leaves out
 _PAUSE = r"[\n,;:()|。、]|\.(?= )"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[{_HIRAGANA}]+|(?:[^\W_{_UNSPACED}{_HIRAGANA}]|[{_MARKS}])+|{_PAUSE}")
-_ASCII_WORD = re.compile(rf"[a-z0-9]+|{_PAUSE}")
-_EXTENSION = re.compile(r"\.(?<=[\w*]\.)([A-Za-z][A-Za-z0-9]{1,5})(?![A-Za-z0-9_(/]|\.\w)")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
-_IS_HIRAGANA = re.compile(f"[{_HIRAGANA}]").match
+_WORD = late.pattern(rf"[{_UNSPACED}]+|[{_HIRAGANA}]+|(?:[^\W_{_UNSPACED}{_HIRAGANA}]|[{_MARKS}])+|{_PAUSE}")
+_ASCII_WORD = late.pattern(rf"[a-z0-9]+|{_PAUSE}")
+_EXTENSION = late.pattern(r"\.(?<=[\w*]\.)([A-Za-z][A-Za-z0-9]{1,5})(?![A-Za-z0-9_(/]|\.\w)")
+_IS_UNSPACED = late.pattern(f"[{_UNSPACED}]")
+_IS_HIRAGANA = late.pattern(f"[{_HIRAGANA}]")
 _LONGEST_WORD = 30
 _PREFIX = 6  # of a word in a language that we have no stemmer for
 
@@ -42,9 +42,11 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=2**16)
 def terms_of(word: str) -> tuple[str, ...]:
     """A stem, or in a script without spaces each pair of characters. None for a word that carries no topic."""
-    if _IS_UNSPACED(word):
+    if not word.isascii() and _IS_UNSPACED.match(word):
         return tuple(word[at : at + 2] for at in range(len(word) - 1))
-    if word in _SILENT or not 1 < len(word) <= _LONGEST_WORD or word.isdigit() or _IS_HIRAGANA(word):
+    if word in _SILENT or not 1 < len(word) <= _LONGEST_WORD or word.isdigit():
+        return ()
+    if not word.isascii() and _IS_HIRAGANA.match(word):
         return ()
     return (_stem(word) if word.isascii() else word[:_PREFIX],)
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.traces.harness.serialised import decoded, exit_code
 from skillcov.traces.jsontext import mapping, parse, string
 
@@ -21,24 +22,24 @@ class Output(Struct, gc=False):
     """The id under which the command is still running."""
 
 
-_DENIED = re.compile(
+_DENIED = late.pattern(
     r"The user doesn't want to|Permission (?:to use|for this action) |Claude requested permissions|PreToolUse:"
     r"|This (?:command|Bash command)[^\n]{0,80} requires? approval|InputValidationError|Cancelled: parallel|Blocked: "
     r"|Sibling tool call errored|(?:exec command|patch) rejected|[^\n]{0,200}(?:rejected by user|denied by policy)"
     r"|The user (?:rejected (?:permission|this tool)|has specified a rule which prevents)|\[Operation Cancelled\]"
 )
-_FAILED = re.compile(r"Error: |ERROR:|apply_patch verification failed|aborted by user|failed to parse function arg")
-_HEADER = re.compile(
+_FAILED = late.pattern(r"Error: |ERROR:|apply_patch verification failed|aborted by user|failed to parse function arg")
+_HEADER = late.pattern(
     r"(?:(?:Chunk ID: |Wall time|Exit code: |Process (?:exited|running) with |Original token count: "
     r"|Total output lines: |Script (?:completed|failed|running))[^\n]*+\n)++Output:\n?"
 )
-_EXIT = re.compile(r"(?:Exit code:?|exited with code) (-?\d+)")
-_EXIT_TRAILER = re.compile(
+_EXIT = late.pattern(r"(?:Exit code:?|exited with code) (-?\d+)")
+_EXIT_TRAILER = late.pattern(
     r"^(?:<(?:shellId: \S+ completed|exited)|\[The command completed|\[Command (?:finished|failed|succeeded))"
     r" with exit code (-?\d+)[.\]>]++\s*+\Z",
     re.MULTILINE,
 )
-_EXIT_FIELD = re.compile("exit_code|exitCode|returncode")
+_EXIT_FIELD = late.pattern("exit_code|exitCode|returncode")
 _RESULT_FIELDS = {"output", "error", "stdout", "stderr", "status", "metadata", *_EXIT_FIELD.pattern.split("|")}
 _CUT_AT_START = (
     "<persisted-output>",
@@ -52,21 +53,21 @@ _CUT_AT_START = (
     "<system-reminder>[Truncated",
     "The output of your call to",
 )
-_CUT_WITHIN = re.compile(
+_CUT_WITHIN = late.pattern(
     r" truncated(?:…|\.\.\.|\] \.\.\.|: \d+ chars removed\])| (?:characters|lines) omitted\]|<response clipped>"
 )
-_CUT_AT_END = re.compile(r"\[Showing lines \d|\[\d+ more lines in file|\(Showing lines \d|\(File has more lines")
-_READ_OPENING = re.compile(
+_CUT_AT_END = late.pattern(r"\[Showing lines \d|\[\d+ more lines in file|\(Showing lines \d|\(File has more lines")
+_READ_OPENING = late.pattern(
     r"(?:<path>[^\n]*+\n(?:<type>[^\n]*+\n)?<content>\n?|<file>\n|Here's the result of running `cat -n`[^\n]*+\n"
     r"|IMPORTANT: The file content has been truncated.{0,600}?--- FILE CONTENT \(truncated\) ---\n"
     r"|<system-reminder>.{0,2000}?</system-reminder>\n*+)",
     re.DOTALL,
 )
-_READ_CLOSING = re.compile(
+_READ_CLOSING = late.pattern(
     r"(?:\n\n(?:\((?:End of file|Showing lines|File has more)|\[Showing lines|\[\d+ more lines)[^\n]*+)?"
     r"(?:\n?</(?:content|file)>)?\s*+\Z"
 )
-_NUMBERED = re.compile(r" *+L?(\d{1,9})(\t|→|: |\| ?|\. )")
+_NUMBERED = late.pattern(r" *+L?(\d{1,9})(\t|→|: |\| ?|\. )")
 
 
 def unwrap(text: str, status: Status, kind: str) -> Output:
