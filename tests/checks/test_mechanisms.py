@@ -9,6 +9,7 @@ BAKERY = {"description": "For baking loaves."}
 MANY_JOBS = {"description": "For slicing, baking or wrapping loaves."}
 TABLES = {"text": "# Tables\n\n```python\nimport polars as pl\n```\n"}
 SCRIPT = {"text": "# Dial\n\n```js\ndial.setNeedle(3)\n```\n", "lines": (3, 5)}
+SAMPLE = {"text": "# Oven\n\n```sh\noven rye.txt\n```\n", "lines": (3, 5)}
 COMMIT = "git commit -m Tidy"
 EDIT = ("write", "a.py", "a = 1\n")
 LONG = py("total = 1\n" * 300)
@@ -28,6 +29,8 @@ LIKELY_WORK = [
     ("baking loaves", "run `make oven`", {}, {U: [say("The loaves are here. Baking can wait.")]}),
     ("baking loaves", "run `make oven` or light a fire", BAKERY, {U: [say("Baking the loaves.")]}),
     ("baking loaves", "consider running `make oven`", BAKERY, {U: [say("Baking the loaves.")]}),
+    ("baking loaves", "run `oven rye.txt`", BAKERY | SAMPLE, {U: [say("Baking the loaves.")]}),
+    ("", "ask yourself why", {}, {U: ["ls"]}),
     ("dealing with baking loaves", "run `make oven`", BAKERY, {U: [say("Baking the loaves.")]}),
     ("baking loaves", "call `preheat()`", BAKERY | {"text": "# Baking loaves\n", "lines": (1, 1)}, {U: [LONG]}),
 ]
@@ -68,7 +71,7 @@ FIELDS = [
     ("tuning", "set `depth` to `3`", {}, {F: [py("dig(depth=3)")], U: [py("dig(depth=4)")]}),
 ]
 FILES = [
-    ("", "check that `shed.toml` exists", {}, {F: ["ls shed.toml"], U: ["echo shed.toml"]}),
+    ("", "check that `shed.toml` exists", {}, {F: ["ls shed.toml"], U: ["echo shed.toml"], V: ["ls"]}),
     ("an error occurs", "note it in the ledger file", SHED, {V: ["!make"], F: ["!make", "echo a > tool_ledger.md"]}),
     ("a `draft.md` file was created", "delete it", {}, {F: ["echo a > draft.md", "rm draft.md"], N: ["ls"]}),
     ("making a draft", "name it `draft.md`", {}, {F: ["echo a > draft.md"], U: ["echo a > b.md"]}),
@@ -90,7 +93,7 @@ STEPS = [
     ("merging", "run `git rebase <base>`", {}, {U: ["git rebase --continue"]}),
     ("committing", "use no conventional commit prefix", {}, {V: ["git commit -m 'fix: a'"], F: [COMMIT]}),
     ("committing", "stage and commit in one call", {}, {F: [f"git add a && {COMMIT}"], U: ["git add a", COMMIT]}),
-    ("", "use the `sweep` skill", {}, {F: [("load", "sweep", "Sweep.")], U: ["ls sweep"]}),
+    ("", "use the `sweep` skill", {}, {F: [("load", "sweep", "Sweep.")], V: ["ls sweep"]}),
 ]
 ASKING = [
     (

@@ -30,7 +30,7 @@ def asking_demand(statement: Statement, condition: Condition) -> Demand | None:
         return Demand(mechanism="never ask", done=done, done_reason="asked the user nothing", kept=True)
     if statement.says(_APPROVAL):
         return _approval(statement, condition)
-    if statement.says(r"^(?:first |stop and )?ask\b"):
+    if statement.says(r"^(?:first |stop and )?ask\b(?! (?:it|your)self)"):
         return Demand(
             mechanism="ask",
             trace=_QUESTION,

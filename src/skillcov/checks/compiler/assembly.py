@@ -83,8 +83,11 @@ def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
         yield demand.mechanism, _given(arose or spoken, demand.done), "followed", reason
     if demand.lack and (condition.binding or condition.arose):
         yield f"{demand.mechanism} lack", all_of([condition.arose, demand.lack]), "violated", said(demand.lack)
-    elif demand.owed and demand.unused and (given := condition.arose or condition.likely):
-        yield f"{demand.mechanism} unused", all_of([given, demand.unused]), "violated", demand.unused_reason
+    elif demand.owed and demand.unused:
+        given = condition.arose or condition.likely
+        # A rule on code that has no condition still binds only some code.
+        if given or (condition.binding and demand.mechanism not in ("code", "idiom")):
+            yield f"{demand.mechanism} unused", all_of([given, demand.unused]), "violated", demand.unused_reason
 
 
 def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
@@ -93,9 +96,9 @@ def _spoken_of(condition: Condition, demand: Demand) -> Data | None:
         return None
     if condition.trouble and condition.cases and demand.mechanism != "command":
         return {"remark": list(condition.cases)}  # code provides for troubles that never come
-    if condition.trouble or (demand.kept and condition.incidental):
+    if condition.trouble or demand.mechanism.startswith("never") or (demand.kept and condition.incidental):
         return all_of({"mention": word} for word in condition.telling or condition.words)
-    if condition.activity and not demand.mechanism.startswith(("example", "never")):
+    if condition.activity and not demand.mechanism.startswith("example"):
         return None
     return {"mention": list(condition.words)}  # a case goes by many names
 

@@ -27,6 +27,7 @@ _MEANS = re.compile(
 )
 _OTHER_WAY = re.compile(r"\bor (?!(?:\w+ ){0,2}`)|\b(?:similar|equivalent|usually|typically|default|suggest)\b")
 _AFTER_THE_WORK = re.compile(r" after (?:sav|writ|edit|creat|generat|modify|chang|build)ing\b[^`]*$")
+_STEP = re.compile(r"(?i)step \d")
 _IS_SETTING = re.compile(r" (?:parameter|argument|option|keyword|property)\b")
 # With no further argument these are run for many reasons.
 _ALL_PURPOSE = re.compile(
@@ -79,6 +80,15 @@ def comes_first(statement: Statement, terms: list[Term]) -> Data | None:
         if stem(run) != programs[0] or len(programs) > 1
         else None
     )
+
+
+def is_sample(statement: Statement) -> bool:
+    """A bare line from a code block that is no step of a procedure. It shows one way to do the job."""
+    lines = lines_of(document_of(statement.constraint, statement.skill))
+    own = [line for first, last in statement.constraint.spans for line in lines[first - 1 : last] if line.text.strip()]
+    if statement.constraint.reviewed or not own or any(line.fence is None for line in own):
+        return False
+    return statement.says(r"^(?:use|run) `(?: and `)*(?:$| \()") and not _STEP.match("".join(own[0].headings[-1:]))
 
 
 def offers_another_way(statement: Statement, terms: list[Term]) -> bool:

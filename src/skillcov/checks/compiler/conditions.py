@@ -38,7 +38,7 @@ _NEEDED = re.compile(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) "
 _PAST = re.compile(
     r"\b(?:(?:has|have)(?: just)? been|was|were)(?: just)? (?:\w+ed|made|run|written|built|found)\b|^after "
 )
-_UNDERTAKEN = re.compile(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) ")
+_UNDERTAKEN = re.compile(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) (?!\")")
 _TROUBLE = re.compile(
     r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|issues?|problems?|wrong|too|conflicts?|rejects?)\b"
 )
@@ -211,7 +211,7 @@ def _exact(statement: Statement, when: str) -> Data | None:
     if len(languages) == 1 and re.fullmatch(
         rf"{_WRITING} (?:an? |any )?\S+(?: (?:code|files?|source|scripts?))*", when
     ):
-        return {"text": globs_for(languages[0])}
+        return {"write": globs_for(languages[0])}
     if len(languages) == 1 and re.fullmatch(rf"\S+ (?:code|files?) {changed}", when):
         return {"write": globs_for(languages[0])}
     if len(languages) == 1 and re.fullmatch(r"committing \S+ (?:changes|code|files)", when):
@@ -229,7 +229,7 @@ def _language_needs(statement: Statement, when: str) -> Iterator[tuple[Data, str
     direct = len(named) == 1 and re.match(rf"{_WRITING} (?:an? |any )?{re.escape(named[0].lower())} ", f"{when} ")
     if not language and direct and named[0] not in ("Markdown", "SQL", "Bash"):
         language = named[0]
-    if not language or re.search(r"\b(?:review|read|commit|runn)ing\b", when):
+    if not language or re.search(r"\b(?:review|read|committ|runn)ing\b", when):
         return
     globs = globs_for(language)
     inline = {"use": "*", "in": globs} if language == "Python" else None

@@ -48,7 +48,12 @@ _DEEDS = (
     _Deed(rf"push {_THE}(?:branch|changes|commits?)", PUSH, "pushed"),
     _Deed(rf"commit {_THE}(?:changes|work|fix)", COMMIT, "committed"),
     _Deed(rf"(?:delegate (?:\w+ ){{0,3}}to|launch|spawn|use) {_THE}(?:` )?sub-?agent", SUBAGENT, "used a subagent"),
-    _Deed(r"delegate|(?:spawn|launch) (?:\w+ ){0,3}(?:sub-?)?agents?", SUBAGENT, "used a subagent", {"tool": "*"}),
+    _Deed(
+        r"delegate|(?:spawn|launch)(?: (?:an?|any))?(?: sub-?agents?|(?= [\w ]{0,30}agent))",
+        SUBAGENT,
+        "used a subagent",
+        {"tool": "*"},
+    ),
     _Deed(r"force[- ]push", {"run": "git push --force"}, "force-pushed", PUSH),
     _Deed(r"amend(?: \w+)?(?: commits?)?", {"run": "git commit --amend"}, "amended a commit", COMMIT),
     _Deed(

@@ -21,6 +21,8 @@ class _Form(NamedTuple):
     shown_by: str = ""
     """What the text must hold for the rule to have been put to the test."""
     part: str = "prose"
+    certain: bool = True
+    """False where leaving out an edit's unchanged lines can make the fault appear."""
 
 
 _MARKDOWN = (
@@ -43,6 +45,7 @@ _MARKDOWN = (
         r"\bexcessive (?:whitespace|blank)|\b(?:multiple|consecutive) blank",
         r"\S\n\n\n+\S",
         "several blank lines in a row",
+        certain=False,
     ),
     _Form(r"\binline link|\breference[- ]style", r"(?:^|\s)https?://\S+\s+\w", "a bare link", r"\]\(|\]\["),
 )
@@ -81,7 +84,8 @@ def layout_demand(statement: Statement, condition: Condition) -> Demand | None:
     for form in (*_ANY_TEXT, *(_MARKDOWN if languages[0] in ("Markdown", "") else ())):
         if statement.says(form.worded):
             fault = files | {"matching": form.fault} | ({"part": form.part} if form.part else {})
-            return _demand(statement, fault, files | ({"matching": form.shown_by} if form.shown_by else {}), form.said)
+            work = files | ({"matching": form.shown_by} if form.shown_by else {})
+            return _demand(statement, fault, work, form.said, certain=form.certain)
     banned = re.findall(r"[\"“]([A-Za-z][A-Za-z' -]{2,30}?)[,.]?[\"”]", statement.shall)
     if (
         banned
@@ -102,11 +106,13 @@ def _nor_elsewhere(fault: Data) -> list[Data]:
     return [{"none": place | {"matching": fault["matching"]}} for place in places]
 
 
-def _demand(statement: Statement, fault: Data, work: Data, said: str) -> Demand:
+def _demand(statement: Statement, fault: Data, work: Data, said: str, *, certain: bool = True) -> Demand:
+    if work == {"text": _PROSE_FILES} and "matching" in fault:
+        work = {"any": [work, {"message": "commit"}, {"message": "pull-request"}, {"reply": "any", "longer_than": 400}]}
     return Demand(
         mechanism="layout",
         kept=True,
-        breach=fault if statement.firm else None,
+        breach=fault if statement.firm and certain else None,
         breach_reason=f"wrote {said}",
         done=all_of([work, {"none": fault}, *_nor_elsewhere(fault)]),
         done_reason=f"wrote such text, and never {said}",

@@ -9,6 +9,7 @@ from skillcov.checks.compiler.caution import (
     comes_first,
     each_time,
     is_ambiguous,
+    is_sample,
     is_sole_way,
     offers_another_way,
 )
@@ -95,7 +96,7 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
         if is_sole_way(statement, wanted)
         else None,
         unused_reason=said(trace, denied=True) if trace else "",
-        owed=owed and wanted[0].kind != "value",
+        owed=owed and wanted[0].kind != "value" and not is_sample(statement),
         siblings=_siblings(wanted[0], statement),
     )
 
@@ -142,7 +143,7 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
     )
     outright = all(map(_is_outright, avoided)) and statement.firm and not vague
     work = condition.arose or any_of([*(term.loose for term in wanted), _same_kind_of_work(avoided[0], statement)])
-    work = work or condition.likely
+    work = work or ({"tool": "*"} if condition.likely else None)
     direct = all(_OUTRIGHT_BEFORE.search(term.span.before) for term in avoided)
     open_ended = any(term.span.example for term in avoided) or len(avoided) < len(statement.avoided)
     if open_ended or not direct:  # more is forbidden than the tests cover
@@ -151,6 +152,7 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
         mechanism=f"never {avoided[0].kind}",
         breach=forbidden if outright else None,
         done=all_of([work, {"none": forbidden}]) if work else None,
+        done_reason=said(forbidden, denied=True) if work == {"tool": "*"} else "",
         trace=any_of([forbidden, *(term.loose for term in wanted)]),
         kept=True,
     )

@@ -34,7 +34,9 @@ def naming_demand(statement: Statement, condition: Condition) -> Demand | None:
     ):
         return None
     code = {"text": globs_for(language), "part": "code"}
-    declared, fault = (code | {"matching": "|".join(places).replace("NAME", name)} for name in (r"\w+", cases[0]))
+    anywhere = {"use": "*", "in": globs_for(language)}  # a formatter renames nothing
+    declared = anywhere | {"matching": "|".join(places).replace("NAME", r"\w+")}
+    fault = code | {"matching": "|".join(places).replace("NAME", cases[0])}
     return Demand(
         mechanism="naming",
         breach=fault if statement.firm else None,

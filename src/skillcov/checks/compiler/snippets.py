@@ -46,7 +46,8 @@ def snippet_test(text: str, background: Background) -> tuple[Data, Data] | None:
     if re.fullmatch(r"\w+=", text):
         return {"use": text}, {"use": text}
     if comparison := re.fullmatch(r"\w+ ([<>=!]= -?[\d.]+|[<>] -?[\d.]+)", text):
-        return {"use": comparison[1]}, {"value": comparison[1].split()[1]}
+        commonplace = len(comparison[1].split()[1]) == 1
+        return {"use": text if commonplace else comparison[1]}, {"value": comparison[1].split()[1]}
     if background.language not in ("", "Python") or re.fullmatch(r"\[\w+(?:\(\))?\]", text):
         return {"use": text}, {"use": text}
     calls = telling_calls(text, background)

@@ -150,6 +150,7 @@ CONSTRUCTS = (
     (r"\bconcurren\w+|\bmutex", r"\bgo \w|\bchan\b|\bsync\b|(?i)async|thread|lock|atomic|parallel"),
     (r"\bloops?\b", r"(?i)\b(?:for|foreach|while|loop|do)\b"),
     (r"\btype assertions?\b", r"\.\(|\bas\b"),
+    (r"\berror (?:string|message)s?\b|^wrapping .*\berror", r"(?i)error(?:s\.|f\(|\()|throw|raise|-error|exception"),
     (r"\brandom\b", r"(?i)rand"),
     (r"^logging\b", r"(?i)log|print|write-"),
     (rf"{_DEFINING}alias", r"(?i)alias"),
