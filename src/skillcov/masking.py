@@ -86,9 +86,13 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
 def excerpt(text: str, width: int = 160) -> str:
     """One masked, printable line of at most `width` characters."""
     # Mask before the last cut: half a secret is no longer recognised.
     start = text.lstrip()[: width * 4 + 400]
-    line = printable(" ".join(mask(start).split()))
+    line = one_line(mask(start))
     return line if len(line) <= width else line[: width - 1] + "…"

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skillcov.analysis.figures import grouped
 from skillcov.analysis.gate import baseline_doubt
-from skillcov.analysis.intervals import wilson
+from skillcov.analysis.intervals import wilson_around
 from skillcov.analysis.shares import Tally
 from skillcov.analysis.summary import Analysis
 from skillcov.model.results import Verdict
@@ -50,17 +50,14 @@ def baseline(analysis: Analysis) -> Baseline | None:
             return Tally.of(verdict for verdict in verdicts if case_of[verdict.trace] in shared)
 
         with_skill, without = tally(arms[False]), tally(arms[True])
-        first, second = (
-            (wilson(share.sure, share.total)[0], wilson(share.possible, share.total)[1])
-            for share in (with_skill.following, without.following)
-        )
+        first, second = (wilson_around(side.following, "runs") for side in (with_skill, without))
         return RuleEffect(
             skill=skill,
             constraint=rule,
             effect=_effect(with_skill, without),
             with_skill=with_skill,
             without=without,
-            beyond_chance=first[0] > second[1] or second[0] > first[1],
+            beyond_chance=first.low > second.high or second.low > first.high,
         )
 
     return Baseline(

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from skillcov.analysis.figures import SkillFigures, grouped
-from skillcov.analysis.intervals import Interval, bootstrap, wilson
-from skillcov.analysis.run_coverage import LoadCoverage, Union, counted_skills, load_coverage, total
-from skillcov.analysis.shares import Share
+from skillcov.analysis.figures import SkillFigures, grouped, task_success
+from skillcov.analysis.intervals import Interval, bootstrap, wilson_around
+from skillcov.analysis.run_coverage import LoadCoverage, Union, load_coverage
+from skillcov.analysis.shares import Share, total
 from skillcov.analysis.summary import Analysis
 from skillcov.model.results import TraceResult
 
@@ -75,7 +75,7 @@ def breakdown(analysis: Analysis) -> Breakdown:
         table("task", lambda trace: _task(trace) or NOT_RECORDED),
         Table("skill", tuple(skill_rows)),
     )
-    return Breakdown(tables, tuple(_bands([figures.coverage for figures in counted_skills(analysis)])))
+    return Breakdown(tables, tuple(_bands([figures.coverage for figures in analysis.counted_skills])))
 
 
 def agent_and_model(trace: TraceResult) -> str:
@@ -111,17 +111,15 @@ def _row(
         loaded=len(runs),
         coverage=Estimate(coverage, bootstrap(skills, "skills") or bootstrap(rules, "rules")),
         pair_coverage=Estimate(pairs, by_task or bootstrap(runs.values(), "runs")),
-        judged=Share(decided, decided, pairs.total),
+        judged=Share.exactly(decided, pairs.total),
         violated=Share(violated, violated + pairs.total - decided, pairs.total),
         task_success=_success(traces),
     )
 
 
 def _success(traces: Sequence[TraceResult]) -> Estimate:
-    outcomes = [trace.run.succeeded for trace in traces if trace.run.succeeded is not None]
-    count = sum(outcomes)
-    low, high = wilson(count, len(outcomes))
-    return Estimate(Share(count, count, len(outcomes)), Interval(100 * low, 100 * high, "runs") if outcomes else None)
+    share = task_success(traces)
+    return Estimate(share, wilson_around(share, "runs") if share.total else None)
 
 
 def _bands(skills: Sequence[Share]) -> Iterator[Band]:

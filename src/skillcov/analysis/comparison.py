@@ -9,8 +9,7 @@ from skillcov.analysis.figures import ConstraintFigures, grouped
 from skillcov.analysis.gate import INPUT, Decision
 from skillcov.analysis.intervals import Interval, bootstrap_change
 from skillcov.analysis.items import GateItem
-from skillcov.analysis.run_coverage import counted_skills, total
-from skillcov.analysis.shares import NOTHING, Share, State, Tally
+from skillcov.analysis.shares import NOTHING, Share, State, Tally, total
 from skillcov.analysis.summary import Analysis
 from skillcov.model.results import TraceResult
 
@@ -102,7 +101,7 @@ def _pair(*sides: Sequence[TraceResult]) -> tuple[Pairing, list[dict[str, str]]]
 
 def _coverage_shift(before: Analysis, after: Analysis, rules: Sequence[RuleChange]) -> Shift:
     counted = {
-        id(rule): skill for side in (before, after) for skill in counted_skills(side) for rule in skill.constraints
+        id(rule): skill for side in (before, after) for skill in side.counted_skills for rule in skill.constraints
     }
 
     def share(rule: ConstraintFigures | None) -> Share:

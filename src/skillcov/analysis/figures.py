@@ -135,10 +135,13 @@ def load_figures(results: Results) -> tuple[LoadFigures, ...]:
     )
 
 
-def evaluation(results: Results, loads: Sequence[LoadFigures], tally: Tally, expected: Share) -> Evaluation:
-    def exactly(count: int, total: int) -> Share:
-        return Share(count, count, total)
+def task_success(traces: Iterable[TraceResult]) -> Share:
+    """Of the runs whose outcome is recorded. It is never mixed with coverage."""
+    outcomes = [trace.run.succeeded for trace in traces if trace.run.succeeded is not None]
+    return Share.exactly(sum(outcomes), len(outcomes))
 
+
+def evaluation(results: Results, loads: Sequence[LoadFigures], tally: Tally, expected: Share) -> Evaluation:
     shortfalls = Counter(filter(None, (load.shortfall for load in loads)))
     reasons = Counter(v.reason for v in results.verdicts if v.verdict in ("unjudged", "no_evidence"))
     choices = [load.selection for trace in results.traces for load in trace.loads if load.status == "loaded"]
@@ -149,10 +152,10 @@ def evaluation(results: Results, loads: Sequence[LoadFigures], tally: Tally, exp
         loaded_nothing=unknown[False],
         loading_unknown=unknown[True],
         expected=expected,
-        judgeable=exactly(len(loads) - shortfalls.total(), len(loads)),
+        judgeable=Share.exactly(len(loads) - shortfalls.total(), len(loads)),
         judged=tally.judged,
-        selection=exactly(sum(bool(choice and choice.answer != "unjudged") for choice in choices), len(choices)),
-        missed_judged=exactly(sum(not trace.missed_unjudged for trace in results.traces), len(results.traces)),
+        selection=Share.exactly(sum(bool(choice and choice.answer != "unjudged") for choice in choices), len(choices)),
+        missed_judged=Share.exactly(sum(not trace.missed_unjudged for trace in results.traces), len(results.traces)),
         load_shortfalls=dict(shortfalls.most_common()),
         pair_shortfalls=dict(reasons.most_common()),
     )

@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec import Struct
 
 from skillcov.analysis.figures import ConstraintFigures, SkillFigures
-from skillcov.analysis.run_coverage import counted_skills
 from skillcov.analysis.summary import Analysis
 from skillcov.model.results import NO_JUDGE, TraceResult
 from skillcov.model.skill import Constraint
@@ -40,7 +39,7 @@ def find_gaps(analysis: Analysis) -> list[Gap]:
     traces = {trace.id: trace for trace in analysis.results.traces}
     gaps = [
         _gap(figures, rule, traces)
-        for figures in counted_skills(analysis)
+        for figures in analysis.counted_skills
         for rule in figures.constraints
         if not rule.tally.covered
     ]

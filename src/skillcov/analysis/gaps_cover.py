@@ -6,7 +6,7 @@ from operator import or_
 
 from msgspec import Struct
 
-from skillcov.analysis.run_coverage import counted_skills, load_coverage
+from skillcov.analysis.run_coverage import load_coverage
 from skillcov.analysis.summary import Analysis
 
 _MOST_STEPS = 300_000
@@ -24,7 +24,7 @@ class Cover(Struct, frozen=True, kw_only=True):
 
 def smallest_cover(analysis: Analysis) -> Cover:
     places, width = {}, 0
-    for figures in counted_skills(analysis):
+    for figures in analysis.counted_skills:
         places[figures.skill.name] = width
         width += len(figures.constraints)
     covers = dict.fromkeys((trace.case or trace.path for trace in analysis.results.traces), 0)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from skillcov.analysis.items import GateItem, worst
 from skillcov.model.gaps import absence_doubt
-from skillcov.model.results import Gates, Results, TraceResult
+from skillcov.model.results import Results, TraceResult
 from skillcov.skills import plain_name
 
 INPUT = "input"
@@ -37,7 +37,7 @@ class Decision(Struct, frozen=True):
 def decide(
     results: Results, items: Iterable[GateItem], baseline: Sequence[TraceResult], unknown: Sequence[str]
 ) -> Decision:
-    gated = bool(results.cases) or results.gates != Gates(min_agreement=results.gates.min_agreement)
+    gated = bool(results.cases) or results.gates.any_set
     misuse = (
         f"--forbid {unknown[0]}: no skill, catalog or load has this name. Check its spelling, or give it in --skills."
         if unknown

@@ -45,6 +45,11 @@ def wilson(count: int, total: int) -> tuple[float, float]:
     return low if count else 0.0, high if count < total else 1.0
 
 
+def wilson_around(share: Share, unit: str) -> Interval:
+    """From below the bad end of the range to above the good end."""
+    return Interval(100 * wilson(share.sure, share.total)[0], 100 * wilson(share.possible, share.total)[1], unit)
+
+
 def bootstrap(shares: Iterable[Share], unit: str) -> Interval | None:
     """The percentile interval of the sum of `shares`. None when there are too few."""
     units = sorted((share.sure, share.possible, share.total) for share in shares if share.total)

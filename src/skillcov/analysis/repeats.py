@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from skillcov.analysis.expected_loads import ExpectedLoads
 from skillcov.analysis.figures import grouped
-from skillcov.analysis.intervals import Interval, wilson
+from skillcov.analysis.intervals import Interval, wilson_around
 from skillcov.analysis.items import worst
 from skillcov.analysis.shares import Share, State, Tally
 from skillcov.analysis.summary import Analysis
@@ -79,13 +79,12 @@ def repeats(analysis: Analysis) -> Repeats | None:
         rate = expected.trigger_rate(case, traces)
         if not (case.require or case.forbid or case.expect_none):
             rate = Share(0, len(traces), len(traces))
-        low, high = wilson(rate.sure, rate.total)[0], wilson(rate.possible, rate.total)[1]
         loads = [loading(case, trace) for trace in traces]
         return CaseRepeats(
             case=case.id,
             should_trigger=not (case.forbid or case.expect_none),
             triggered=rate,
-            interval=Interval(100 * low, 100 * high, "runs"),
+            interval=wilson_around(rate, "runs"),
             loading=_share(loads),
             clean=_share([worst((state, following(trace))) for state, trace in zip(loads, traces, strict=True)]),
         )

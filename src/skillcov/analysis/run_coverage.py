@@ -55,17 +55,3 @@ def load_coverage(analysis: Analysis) -> list[LoadCoverage]:
         return LoadCoverage(load.trace, load.skill.name, load.tally, sure, sure | unjudged)
 
     return list(map(of, analysis.loads))
-
-
-def counted_skills(analysis: Analysis) -> tuple[SkillFigures, ...]:
-    """Those that the overall skill coverage is about."""
-    return tuple(figures for figures in analysis.skills if figures.skill.path) or analysis.skills
-
-
-def total(shares: Iterable[Share]) -> Share:
-    sure = possible = whole = 0
-    for share in shares:
-        sure += share.sure
-        possible += share.possible
-        whole += share.total
-    return Share(sure, possible, whole)

@@ -22,6 +22,10 @@ class Share(Struct, frozen=True):
     possible: int
     total: int
 
+    @classmethod
+    def exactly(cls, count: int, total: int) -> "Share":
+        return cls(count, count, total)
+
     def __add__(self, other: "Share") -> "Share":
         return Share(self.sure + other.sure, self.possible + other.possible, self.total + other.total)
 
@@ -54,6 +58,15 @@ class Share(Struct, frozen=True):
 
 
 NOTHING = Share(0, 0, 0)
+
+
+def total(shares: Iterable[Share]) -> Share:
+    sure = possible = whole = 0
+    for share in shares:
+        sure += share.sure
+        possible += share.possible
+        whole += share.total
+    return Share(sure, possible, whole)
 
 
 class Rating(Struct, frozen=True):
@@ -102,8 +115,7 @@ class Tally(Struct, frozen=True):
 
     @property
     def judged(self) -> Share:
-        decided = self.covered + self.not_triggered
-        return Share(decided, decided, self.pairs)
+        return Share.exactly(self.covered + self.not_triggered, self.pairs)
 
     @property
     def following(self) -> Share:

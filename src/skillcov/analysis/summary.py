@@ -4,9 +4,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skillcov.analysis.expected_loads import ExpectedLoads
-from skillcov.analysis.figures import Evaluation, LoadFigures, SkillFigures, evaluation, load_figures, skill_figures
+from skillcov.analysis.figures import (
+    Evaluation,
+    LoadFigures,
+    SkillFigures,
+    evaluation,
+    load_figures,
+    skill_figures,
+    task_success,
+)
 from skillcov.analysis.gate import Decision, decide
-from skillcov.analysis.shares import NOTHING, Share, Tally
+from skillcov.analysis.shares import Share, Tally, total
 from skillcov.analysis.verdict_gates import verdict_items
 from skillcov.model.results import Results, Verdict
 
@@ -26,20 +34,21 @@ class Analysis(Struct, frozen=True, kw_only=True):
     decision: Decision
 
     @property
+    def counted_skills(self) -> tuple[SkillFigures, ...]:
+        """What `coverage` is about: the skills given or, when none was, those found in the traces."""
+        return tuple(figures for figures in self.skills if figures.skill.path) or self.skills
+
+    @property
     def coverage(self) -> Share:
-        """Over the skills given or, when none was, over those found in the traces."""
-        given = [figures for figures in self.skills if figures.skill.path]
-        return sum((figures.coverage for figures in given or self.skills), NOTHING)
+        return total(figures.coverage for figures in self.counted_skills)
 
     @property
     def pair_coverage(self) -> Share:
-        return sum((figures.tally.pair_coverage for figures in self.skills), NOTHING)
+        return total(figures.tally.pair_coverage for figures in self.skills)
 
     @property
     def task_success(self) -> Share:
-        """Of the runs whose outcome is recorded. It is never mixed with coverage."""
-        outcomes = [trace.run.succeeded for trace in self.results.traces if trace.run.succeeded is not None]
-        return Share(sum(outcomes), sum(outcomes), len(outcomes))
+        return task_success(self.results.traces)
 
 
 def analyse(stored: Results) -> Analysis:

@@ -1,11 +1,12 @@
 """The cases' written expectations, shaped like skills so that reports show both in one way."""
 
+from msgspec.structs import replace
+
 from skillcov.analysis.figures import ConstraintFigures, SkillFigures, grouped
 from skillcov.analysis.shares import Tally
 from skillcov.analysis.summary import Analysis
 from skillcov.model.case import Case
 from skillcov.model.results import SkillResult
-from skillcov.model.skill import Constraint
 
 
 def written_expectations(analysis: Analysis) -> list[SkillFigures]:
@@ -13,10 +14,7 @@ def written_expectations(analysis: Analysis) -> list[SkillFigures]:
     by_id = grouped(analysis.expectations, lambda verdict: verdict.constraint)
 
     def of(case: Case) -> SkillFigures:
-        constraints = tuple(
-            Constraint(id=f"{case.id}/{number}", shall=" ".join(text.split()), spans=((number, number),))
-            for number, text in enumerate(case.expectations, 1)
-        )
+        constraints = tuple(replace(rule, shall=" ".join(rule.shall.split())) for rule in case.constraints)
         verdicts = [verdict for constraint in constraints for verdict in by_id[constraint.id]]
         return SkillFigures(
             SkillResult(name=f"case {case.id}", constraints=constraints, text="\n".join(c.shall for c in constraints)),

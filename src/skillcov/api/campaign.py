@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from skillcov.analysis.merging import merge
 from skillcov.api.checking import check
-from skillcov.api.options import Options
+from skillcov.api.options import Options, judge_from
 from skillcov.api.report import Report
 from skillcov.judging.examiner import EMPTY
 from skillcov.llm import Asker, JudgeOptions
 from skillcov.llm.options import DEFAULT_DOLLARS, DEFAULT_TOKENS
 from skillcov.model.results import Spend
 from skillcov.model.skill import Skill
-from skillcov.reports.terminal_text import counted
+from skillcov.reports.words import counted
 from skillcov.running import drafting, store
 from skillcov.running.case_files import FiledCase, entry_of, gather, next_number, write_entries
 from skillcov.running.new_cases import new_cases
@@ -56,7 +56,7 @@ class Campaign:
             elif not any(trace.ending == "finished" for trace in report.results.traces):
                 stop = "no run has finished"
             elif new := self._new_cases(report, short, most, tried):
-                file = runner.plan.out / "new-cases" / f"{store.stamp()}" / "evals.json"
+                file = runner.plan.out / "new-cases" / store.stamp() / "evals.json"
                 drafting.save(file, new, number)
                 self._notify(f"Coverage is {report.analysis.coverage}. Wrote {counted(len(new), 'case')} to {file}.")
                 cases = gather([file], self._skills)
@@ -98,8 +98,7 @@ class Campaign:
 
     def _judge(self) -> JudgeOptions:
         """With what is left of its budget, which is for all the rounds together."""
-        given = self._options.get("judge") or ""
-        judge = JudgeOptions(judge=given) if isinstance(given, str) else given
+        judge = judge_from(self._options)
         if not self._spent:
             return judge
         dollars = DEFAULT_DOLLARS if judge.budget is None else judge.budget

@@ -9,7 +9,7 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from skillcov.analysis.merging import merge
-from skillcov.api.options import Options, gates_from, paths, refuse_unknown, texts
+from skillcov.api.options import Options, gates_from, judge_from, notify_from, paths, refuse_unknown, texts
 from skillcov.api.recordings import Traces, sources_of
 from skillcov.api.report import Report, with_calibration
 from skillcov.api.rules import prepare
@@ -51,8 +51,7 @@ def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Repo
     if (workers := options.get("workers")) is not None and workers < 1:
         raise UsageError(f"--workers is {workers}", remedy="Give 1 or more.")
     gates = gates_from(options)
-    judge = options.get("judge") or ""
-    judge = JudgeOptions(judge=judge) if isinstance(judge, str) else judge
+    judge = judge_from(options)
     job, skills = _job(options, loads_only)
     since = options.get("since")
     if traces is None:
@@ -131,5 +130,5 @@ def _with_model(
     recovered = {s.name: skill_from_body(s.name, s.text) for s in results.skills if s.text and not s.path}
     skills = recovered | {skill.name: skill for skill in job.skills}
     traces = _Reread(sources, job, results)
-    judged = judge_with_model(results, traces, skills, judge, options.get("notify") or (lambda _: None))
+    judged = judge_with_model(results, traces, skills, judge, notify_from(options))
     return with_fresh_timelines(judged, traces)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 import msgspec
 
 from skillcov.api.checking import check
-from skillcov.api.options import Options, PathLike, paths, refuse_unknown
+from skillcov.api.options import Options, PathLike, judge_from, notify_from, paths, refuse_unknown
 from skillcov.api.recordings import Traces
 from skillcov.api.report import Report, combine, read_results
 from skillcov.errors import UsageError
@@ -100,13 +100,12 @@ class Patch:
 
 def gaps(source: Report | Traces | None = None, **options: Unpack[Options]) -> Gaps:
     """The uncovered constraints of a report, of saved results, or of traces, which are checked with `options`."""
-    judge = options.get("judge") or ""
-    judge = JudgeOptions(judge=judge) if isinstance(judge, str) else judge
+    judge = judge_from(options)
     saved = _saved(source)
     if saved is None and judge.requests:
         remedy = "Save the results with `skillcov check --json FILE`, and give that file."
         raise UsageError("one requests file cannot serve for both the verdicts and the new cases", remedy=remedy)
-    return Gaps(_report(source, saved, options), judge, options.get("notify") or (lambda _: None))
+    return Gaps(_report(source, saved, options), judge, notify_from(options))
 
 
 def strengthen(source: Report | Traces | None = None, **options: Unpack[Options]) -> Patch:
@@ -164,12 +163,8 @@ def _holds_results(path: Path) -> bool:
 def _report(source: Report | Traces | None, saved: Report | None, options: Options) -> Report:
     refuse_unknown(options, Options.__optional_keys__)
     report = source if isinstance(source, Report) else check(source, **options) if saved is None else saved
-    judge = options.get("judge")
-    if (
-        saved is not None
-        and (judge.active if isinstance(judge, JudgeOptions) else judge)
-        and (notify := options.get("notify"))
-    ):
+    if saved is not None and judge_from(options).active:
+        notify = notify_from(options)
         notify("Saved verdicts are not judged again. For that, give the traces, or use `skillcov check --judge`.")
     if report.results.loads_only:
         raise UsageError("`skillcov loads` judges no rule", remedy="Give the results of `skillcov check` or `run`.")

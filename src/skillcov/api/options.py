@@ -67,6 +67,15 @@ def paths(value: Paths | None) -> tuple[Path, ...]:
     return tuple(map(Path, texts(value)))
 
 
+def judge_from(options: Options) -> JudgeOptions:
+    judge = options.get("judge") or ""
+    return JudgeOptions(judge=judge) if isinstance(judge, str) else judge
+
+
+def notify_from(options: Options) -> Callable[[str], None]:
+    return options.get("notify") or (lambda _: None)
+
+
 def gates_from(options: GateOptions) -> Gates:
     given: dict[str, Any] = {name: value for name, value in options.items() if name in Gates.__struct_fields__}
     names = {key: tuple(dict.fromkeys(map(str.strip, texts(given.get(key))))) for key in ("require", "forbid")}

@@ -9,7 +9,7 @@ from skillcov.errors import UsageError
 from skillcov.files import write_atomically
 from skillcov.model.results import Results
 from skillcov.reports.results_file import read_results
-from skillcov.reports.terminal_text import counted
+from skillcov.reports.words import counted
 from skillcov.traces import ReadOptions, Source, read
 
 _TYPED_NAMES = ("skill.md", "evals.json")

@@ -58,7 +58,7 @@ class Report:
         """The same results under other gates. With none given, the stored ones stay."""
         refuse_unknown(options, GateOptions.__optional_keys__)
         gates = gates_from(options)
-        if gates == Gates(min_agreement=gates.min_agreement):
+        if not gates.any_set:
             kept = self.results.gates
             gates = kept if gates.min_agreement is None else replace(kept, min_agreement=gates.min_agreement)
         results = with_calibration(replace(self.results, gates=gates), options.get("calibration"))

@@ -11,7 +11,7 @@ from typing import Any, Unpack, cast
 from msgspec.structs import replace
 
 from skillcov.api.checking import check, project_root
-from skillcov.api.options import GateOptions, Names, Options, PathLike, Paths, paths, refuse_unknown, texts
+from skillcov.api.options import GateOptions, Names, Options, PathLike, Paths, notify_from, paths, refuse_unknown, texts
 from skillcov.api.recordings import Recording
 from skillcov.api.report import Report
 from skillcov.errors import UsageError
@@ -88,11 +88,12 @@ def run(agent: str | AgentFunction | None = None, **options: Unpack[RunOptions])
     checking["skills"] = skill_paths
     if checking.get("min_coverage") is None:
         checking["min_coverage"] = target
-    _rehearse(cast("Options", checking))
-    notify = options.get("notify") or (lambda _: None)
+    check_options = cast("Options", checking)
+    _rehearse(check_options)
+    notify = notify_from(check_options)
     with TemporaryDirectory(prefix="skillcov-inputs-") as scratch:
         runner = Runner(_agent(agent, options), skills, plan, Path(scratch), notify)
-        campaign = Campaign(runner, skills, cast("Options", checking), Path(scratch), notify)
+        campaign = Campaign(runner, skills, check_options, Path(scratch), notify)
         report = campaign.run(cases, options.get("max_runs"))
         return report if target is None else campaign.pursue(report, target, options.get("max_runs"))
 

@@ -43,8 +43,9 @@ def show_rule(rule: Constraint, text: str, references: Sequence[Document]) -> No
     lines = mask(source).split("\n")
     # The main passage comes first in `spans`, so it is never the part that is left out.
     numbers = list(dict.fromkeys(n for first, last in rule.spans for n in range(first, min(last, len(lines)) + 1)))
-    if numbers:
-        field("Source", rule.file or "SKILL.md")
+    if not (source and numbers):
+        return
+    field("Source", rule.file or "SKILL.md")
     for number in sorted(numbers[:_SOURCE_LINES]):
         click.secho(f"{number:7}  {printable(lines[number - 1]).expandtabs(4)[: 3 * width()]}", dim=True)
     if len(numbers) > _SOURCE_LINES:

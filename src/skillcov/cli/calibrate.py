@@ -83,7 +83,7 @@ def _judge_lines(judge: JudgeFigures, most: int | None) -> Iterator[str]:
 def _rate(rate: Rate) -> str:
     if not rate.total:
         return "not measured: there is no such pair"
-    share = Share(rate.count, rate.count, rate.total)
+    share = Share.exactly(rate.count, rate.total)
     return f"{share} ({floor(rate.low)}–{ceil(rate.high)}%), {rate.count} of {rate.total}"
 
 

@@ -18,6 +18,7 @@ from skillcov.constraints.reviewed import new_path
 from skillcov.llm import Asker, JudgeOptions
 from skillcov.masking import excerpt, mask, printable
 from skillcov.model.skill import Skill
+from skillcov.reports.words import counted
 from skillcov.skills import find_skills
 
 _STALE = "A stale entry's quote is no longer in the skill. Correct its `quote`, or remove such entries with --prune."
@@ -91,7 +92,7 @@ def _update(file: ReviewedFile, options: dict[str, Any], judge: JudgeOptions, as
         state = "written" if file.changed else "unchanged" if changes else "up to date"
         file.save()
     rules = file.constraints.constraints
-    total = f"{len(rules)} constraint{'s' * (len(rules) != 1)}, {sum(rule.reviewed for rule in rules)} reviewed"
+    total = f"{counted(len(rules), 'constraint')}, {sum(rule.reviewed for rule in rules)} reviewed"
     click.echo(printable(f"{file.path}: {state} ({', '.join([total, *counts])})"))
     if not is_new:
         _list_changes(changes)

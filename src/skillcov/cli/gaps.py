@@ -13,7 +13,7 @@ from skillcov.cli.judge_options import judge_options
 from skillcov.cli.options import skill_options, together, trace_options
 from skillcov.cli.output import guard_outputs, notify, write_report
 from skillcov.reports.gaps import render
-from skillcov.reports.terminal_text import counted
+from skillcov.reports.words import counted
 
 EXIT_STATUSES = "Exit status: 0 done; 2 wrong usage; 3 there was no run to go by, or a file could not be read."
 

@@ -11,6 +11,7 @@ from skillcov.cli.check import WithSettings
 from skillcov.cli.skill_paths import skill_paths
 from skillcov.constraints.lint import CODES, lint
 from skillcov.masking import printable
+from skillcov.reports.words import counted
 from skillcov.skills import skill_files
 
 
@@ -39,5 +40,5 @@ def command(**options: Any) -> None:
             severity = click.style(finding.severity, fg="red" if finding.severity == "error" else "yellow")
             click.echo(f"{printable(finding.file)}:{finding.line}: {severity}: {finding.message} ({finding.code})")
         counts = {"skill": len(files), "error": errors, "warning": len(found) - errors}
-        click.echo(", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()))
+        click.echo(", ".join(counted(count, noun) for noun, count in counts.items()))
     sys.exit(1 if errors or (found and options["strict"]) else 0)

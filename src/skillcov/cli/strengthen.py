@@ -14,7 +14,7 @@ from skillcov.cli.judge_options import judge_options
 from skillcov.cli.options import trace_options
 from skillcov.cli.output import guard_outputs, notify
 from skillcov.masking import printable
-from skillcov.reports.terminal_text import counted
+from skillcov.reports.words import counted
 from skillcov.running.patches import holds_secret
 
 

@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from skillcov.api import Report
 from skillcov.api.options import GateOptions
+from skillcov.masking import one_line
 from skillcov.model.results import Level
-from skillcov.reports.terminal_text import one_line, place
+from skillcov.reports.words import place
 
 
 class Runs:

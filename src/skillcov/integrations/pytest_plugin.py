@@ -32,7 +32,6 @@ def check_skills(pytestconfig: pytest.Config) -> CheckSkills:
     """Check traces or recordings, with the options of `skillcov.check`, and get assertions on the result."""
     from skillcov.api import check
     from skillcov.integrations.assertions import Runs
-    from skillcov.model.results import Gates
 
     def checked(traces: "Traces", **options: Unpack["Options"]) -> Runs:
         __tracebackhide__ = True
@@ -42,11 +41,7 @@ def check_skills(pytestconfig: pytest.Config) -> CheckSkills:
             pytestconfig.stash.setdefault(_SEEN, []).append(report.results)
         runs = Runs(report)
         # A gate that waited for an assertion would pass whenever that is forgotten.
-        return (
-            runs
-            if report.results.gates == Gates(min_agreement=report.results.gates.min_agreement)
-            else runs.assert_passed()
-        )
+        return runs.assert_passed() if report.results.gates.any_set else runs
 
     return checked
 

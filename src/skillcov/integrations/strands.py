@@ -11,10 +11,10 @@ import msgspec
 from skillcov.analysis.shares import LEVEL_FLOORS
 from skillcov.api import JudgeOptions, Recording, Report, check, check_loads
 from skillcov.api.options import GateOptions, Paths, gates_from, texts
+from skillcov.masking import one_line
 from skillcov.model.gaps import record_gap
 from skillcov.model.load import Choice
 from skillcov.model.results import Level
-from skillcov.reports.terminal_text import one_line
 
 try:
     from strands_evals.evaluators import Evaluator

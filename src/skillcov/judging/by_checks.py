@@ -55,11 +55,7 @@ class Rulebook:
     @classmethod
     def of_case(cls, case: Case) -> "Rulebook":
         skill = Skill(name="", text="\n".join(" ".join(text.split()) for text in case.expectations))
-        constraints = tuple(
-            Constraint(id=f"{case.id}/{number}", shall=text, spans=((number, number),))
-            for number, text in enumerate(case.expectations, 1)
-        )
-        return cls(skill, with_checks(skill, ConstraintSet(constraints=constraints)))
+        return cls(skill, with_checks(skill, ConstraintSet(constraints=case.constraints)))
 
     def judge(self, trace: Trace, activity: Activity, record: Record, loads: Sequence[Load]) -> Iterator[Verdict]:
         """A verdict for each constraint, given the trace's successful loads of this skill."""

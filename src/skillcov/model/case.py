@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from skillcov.model.skill import Constraint
+
 
 class Case(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
@@ -19,3 +21,9 @@ class Case(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Written expectations, judged like constraints."""
     files: tuple[str, ...] = ()
     """Inputs to put in the workspace, relative to the cases file."""
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        """The expectations, each standing on a line of its own."""
+        numbered = enumerate(self.expectations, 1)
+        return tuple(Constraint(id=f"{self.id}/{n}", shall=text, spans=((n, n),)) for n, text in numbered)

@@ -120,6 +120,11 @@ class Gates(Struct, frozen=True, kw_only=True, omit_defaults=True):
     min_agreement: float | None = None
     """Gates that rest on verdicts are incomplete until each judge has agreed with labels this often, in percent."""
 
+    @property
+    def any_set(self) -> bool:
+        """`min_agreement` only qualifies the others."""
+        return self != Gates(min_agreement=self.min_agreement)
+
 
 class Agreement(Struct, frozen=True, kw_only=True):
     """How a judge did against labels, from `skillcov calibrate`."""
@@ -161,3 +166,8 @@ class Results(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Files in folders that were plainly no traces."""
     agreements: tuple[Agreement, ...] = ()
     spend: tuple[Spend, ...] = ()
+
+    def constraints(self) -> dict[tuple[str, str], Constraint]:
+        """By a verdict's `skill` and `constraint`, the cases' expectations included."""
+        of_skills = {(skill.name, rule.id): rule for skill in self.skills for rule in skill.constraints}
+        return of_skills | {("", rule.id): rule for case in self.cases for rule in case.constraints}

@@ -13,7 +13,8 @@ from skillcov.model.results import FORMAT, Results
 from skillcov.reports import markdown_text, words
 from skillcov.reports.markdown import gate_section
 from skillcov.reports.markdown_text import code
-from skillcov.reports.terminal_text import Screen, counted
+from skillcov.reports.terminal_text import Screen
+from skillcov.reports.words import counted
 
 TITLES: dict[Change, str] = {
     "newly_violated": "Newly violated",

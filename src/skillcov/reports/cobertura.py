@@ -6,7 +6,6 @@ from xml.etree.ElementTree import Comment, Element, SubElement
 
 from skillcov.analysis import Analysis, Share
 from skillcov.analysis.lines import marked_files
-from skillcov.analysis.run_coverage import counted_skills
 from skillcov.reports.repository import skill_file
 from skillcov.reports.xml_text import document
 
@@ -16,7 +15,7 @@ def render(analysis: Analysis) -> str:
     root.append(Comment(f" Skill coverage {analysis.coverage}. The format has no word for unjudged: it is not hit. "))
     sources, packages = SubElement(root, "sources"), SubElement(root, "packages")
     roots: set[Path] = set()
-    for figures in counted_skills(analysis):
+    for figures in analysis.counted_skills:
         package = SubElement(packages, "package", name=figures.skill.name)
         classes = SubElement(package, "classes")
         for file in marked_files(figures):
@@ -29,7 +28,7 @@ def render(analysis: Analysis) -> str:
                 _line(lines, number, [figures.constraints[position].tally.covered for position in positions])
             rules = {position for positions in file.rules.values() for position in positions}
             covered = sum(bool(figures.constraints[position].tally.covered) for position in rules)
-            _rates(element, Share(covered, covered, len(rules)))
+            _rates(element, Share.exactly(covered, len(rules)))
         _rates(package, figures.coverage)
     for folder in sorted(roots):
         SubElement(sources, "source").text = str(folder)
@@ -49,7 +48,7 @@ def _line(lines: Element, number: int, hits: Sequence[int]) -> None:
 
 def _rates(element: Element, rules: Share) -> Share:
     hits = [line.get("hits") != "0" for line in element.iter("line")]
-    lines = Share(sum(hits), sum(hits), len(hits))
+    lines = Share.exactly(sum(hits), len(hits))
     for name, share in (("line-rate", lines), ("branch-rate", rules)):
         element.set(name, f"{share.sure * 10_000 // max(share.total, 1) / 10_000:g}")
     element.set("complexity", "0")

@@ -8,8 +8,8 @@ from math import ceil, floor
 
 from skillcov.analysis import Analysis, Share
 from skillcov.analysis.breakdown import Estimate, breakdown
+from skillcov.masking import one_line
 from skillcov.reports import words
-from skillcov.reports.terminal_text import one_line
 
 _HEADER = (
     *("table", "group", "runs", "figure", "sure", "possible", "total"),
@@ -34,7 +34,7 @@ def _rows(analysis: Analysis) -> Iterator[_Cells]:
     for table in found.tables:
         for row in table.rows:
             figures = {
-                "Runs that loaded a skill": Estimate(Share(row.loaded, row.loaded, row.runs), None),
+                "Runs that loaded a skill": Estimate(Share.exactly(row.loaded, row.runs), None),
                 "Skill coverage": row.coverage,
                 "Pair coverage": row.pair_coverage,
                 "Pairs judged": Estimate(row.judged, None),

@@ -6,8 +6,8 @@ from skillcov.analysis import Analysis
 from skillcov.analysis.figures import grouped
 from skillcov.analysis.gaps import Gap, GapKind
 from skillcov.analysis.gaps_cover import Cover
-from skillcov.reports.terminal_text import Screen, counted, rule_place
-from skillcov.reports.words import sentence
+from skillcov.reports.terminal_text import Screen, rule_place
+from skillcov.reports.words import counted, sentence
 
 _ROWS = 15
 _HEADINGS: dict[GapKind, tuple[str, str]] = {

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from skillcov.analysis import Analysis, SkillFigures
 from skillcov.analysis.written import written_expectations
+from skillcov.masking import one_line
 from skillcov.reports import words
-from skillcov.reports.terminal_text import one_line, place
+from skillcov.reports.words import place
 
 _GATE_STATES = {"held": "passed", "failed": "failed", "incomplete": "unjudged"}
 

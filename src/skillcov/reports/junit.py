@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from skillcov.analysis import Analysis, ConstraintFigures, Decision, SkillFigures
 from skillcov.analysis.written import written_expectations
+from skillcov.masking import one_line
 from skillcov.reports import words
-from skillcov.reports.terminal_text import one_line, place
+from skillcov.reports.words import place
 from skillcov.reports.xml_text import document
 
 _Result = Literal["failure", "error", "skipped", ""]

@@ -4,9 +4,9 @@ from collections import Counter
 
 from skillcov.analysis import Analysis, ConstraintFigures, Decision, SkillFigures
 from skillcov.analysis.written import written_expectations
-from skillcov.reports import words
+from skillcov.reports import repeats, words
 from skillcov.reports.markdown_text import code, section, table
-from skillcov.reports.terminal_text import counted, place
+from skillcov.reports.words import counted, place
 
 _Rule = tuple[SkillFigures, ConstraintFigures]
 
@@ -72,6 +72,8 @@ def _findings(analysis: Analysis) -> list[str]:
     return [
         *section("Violated rules", violations, len(broken)),
         *_arrivals(analysis),
+        *_repeats(analysis),
+        *_baseline(analysis),
         *_skills(analysis),
         *section("Not judged", shortfalls, len(shortfalls)),
         *section("Never exercised", map(_rule, gaps), len(gaps), folded=True),
@@ -97,10 +99,36 @@ def _shortfalls(analysis: Analysis) -> list[str]:
     ]
 
 
+def _repeats(analysis: Analysis) -> list[str]:
+    if not (found := repeats.repeated(analysis)):
+        return []
+    rows = ((code(case, 80), *cells) for case, *cells in found.cases)
+    flaky = (f"{_worded(rule)}: {code(rule.finding)}" for rule in found.flaky)
+    return [
+        *("", "### Repeats", "", *table(repeats.CASE_HEADER, rows, len(found.cases))),
+        *("", *(f"- {figure}" for figure in found.pass_k_ends)),
+        *section("Flaky rules", flaky, len(found.flaky)),
+    ]
+
+
+def _baseline(analysis: Analysis) -> list[str]:
+    if not (found := repeats.compared(analysis)):
+        return []
+    lines = ["", "### Baseline", "", f"{found.note}."]
+    for effect, rules in found.rules.items():
+        entries = (f"{_worded(rule)}: {rule.finding}" for rule in rules)
+        lines += section(repeats.EFFECTS[effect], entries, len(rules), folded=effect not in ("improved", "worsened"))
+    return lines
+
+
+def _worded(rule: repeats.Rule) -> str:
+    return f"{code(rule.skill or 'expectation', 80)} {code(rule.text)}"
+
+
 def _skills(analysis: Analysis) -> list[str]:
     def row(figures: SkillFigures) -> list[str]:
         return [code(figures.skill.name, 80), *words.skill_counts(figures)]
 
-    skills = sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated, -f.runs, f.skill.name))
+    skills = words.by_need(analysis)
     header = ("Skill", "Runs", "Rules", "Coverage", "Followed", "Violated", "Not triggered", "Undecided")
     return ["", "### Skills", "", *table(header, map(row, skills), len(skills))] if skills else []

@@ -47,8 +47,7 @@ def _rows(results: Results) -> Iterator[tuple[object, ...]]:
         )
         for trace in results.traces
     }
-    shall = {(skill.name, rule.id): rule.shall for skill in results.skills for rule in skill.constraints}
-    shall |= {("", f"{c.id}/{n}"): text for c in results.cases for n, text in enumerate(c.expectations, 1)}
+    shall = {key: rule.shall for key, rule in results.constraints().items()}
     judged = set()
     for verdict in results.verdicts:
         run, rule = runs[verdict.trace], (verdict.skill, verdict.constraint)

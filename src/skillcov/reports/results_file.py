@@ -117,8 +117,7 @@ def _inconsistency(results: Results) -> str:
     pairs = {(verdict.trace, verdict.skill, verdict.constraint) for verdict in results.verdicts}
     if len(traces) < len(results.traces) or len(pairs) < len(results.verdicts):
         return "a trace or a verdict is listed twice"
-    known = {(name, rule) for name, ids in rules.items() for rule in ids}
-    known |= {("", f"{case.id}/{n + 1}") for case in results.cases for n in range(len(case.expectations))}
+    known = results.constraints()
     if any(trace not in traces or (skill, rule) not in known for trace, skill, rule in pairs):
         return "a verdict is about a trace or a constraint that is not listed"
     for trace in results.traces:

@@ -11,9 +11,9 @@ from urllib.parse import quote
 from skillcov.analysis import Analysis, ConstraintFigures, SkillFigures
 from skillcov.analysis.lines import SKILL_FILE, marked_files
 from skillcov.analysis.written import written_expectations
+from skillcov.masking import one_line
 from skillcov.reports import words
 from skillcov.reports.repository import rooted, skill_file
-from skillcov.reports.terminal_text import one_line
 
 _Json = dict[str, Any]
 _MOST_RUNS = 10

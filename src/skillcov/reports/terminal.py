@@ -8,12 +8,16 @@ import click
 from skillcov.analysis import Analysis, GateItem
 from skillcov.analysis.figures import grouped
 from skillcov.analysis.gate import INPUT
+from skillcov.masking import one_line
 from skillcov.reports import repeats, words
 from skillcov.reports import terminal_findings as findings
-from skillcov.reports.terminal_text import Screen, counted, one_line
+from skillcov.reports.terminal_text import Screen
+from skillcov.reports.words import counted
 
 _SKILL_ROWS = 12
 _LOAD_ROWS = 15
+_CASE_ROWS = 10
+_RULE_ROWS = 5
 
 
 def render(analysis: Analysis, *, full: bool = False, tables: bool = False) -> str:
@@ -41,7 +45,8 @@ def render(analysis: Analysis, *, full: bool = False, tables: bool = False) -> s
         findings.never_exercised(screen, analysis)
         findings.not_judged(screen, analysis)
         _ratings(screen, analysis)
-        repeats.add_to(screen, analysis)
+        _repeats(screen, analysis)
+        _baseline(screen, analysis)
         _skills(screen, analysis)
         _totals(screen, analysis)
     if tables:
@@ -82,8 +87,33 @@ def _ratings(screen: Screen, analysis: Analysis) -> None:
             screen.entry(where, f"{load.skill.name}: {known}", tail=str(rating or "not rated"))
 
 
+def _repeats(screen: Screen, analysis: Analysis) -> None:
+    if found := repeats.repeated(analysis):
+        screen.table(repeats.CASE_HEADER, found.cases[: screen.limit(_CASE_ROWS)])
+        screen.more(len(found.cases), _CASE_ROWS, "case")
+        screen.lines += found.pass_k if screen.full else found.pass_k_ends
+        if found.flaky:
+            screen.heading("Flaky", "yellow", repeats.FLAKY)
+            _rules(screen, found.flaky, depth=1)
+
+
+def _baseline(screen: Screen, analysis: Analysis) -> None:
+    if found := repeats.compared(analysis):
+        screen.heading("Baseline", note=found.note)
+        for effect, rules in found.rules.items():
+            screen.entry("", f"{repeats.EFFECTS[effect]}: {counted(len(rules), 'rule')}")
+            if effect != "not_compared" or screen.full:
+                _rules(screen, rules, depth=2)
+
+
+def _rules(screen: Screen, rules: list[repeats.Rule], depth: int) -> None:
+    for rule in rules[: screen.limit(_RULE_ROWS)]:
+        screen.entry(rule.skill, rule.text, depth=depth, tail=rule.finding)
+    screen.more(len(rules), _RULE_ROWS, "rule")
+
+
 def _skills(screen: Screen, analysis: Analysis) -> None:
-    skills = sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated, -f.runs, f.skill.name))
+    skills = words.by_need(analysis)
     if skills:
         header = ("Skill", "Runs", "Rules", "Coverage", "Followed", "Violated", "Untriggered", "Undecided", "Rules are")
         rows = ((f.skill.name, *words.skill_counts(f), f.denominator) for f in skills[: screen.limit(_SKILL_ROWS)])

@@ -9,8 +9,8 @@ from skillcov.analysis.figures import grouped
 from skillcov.analysis.gate import INPUT
 from skillcov.model.results import TraceResult, Verdict
 from skillcov.model.skill import Constraint
-from skillcov.reports.terminal_text import Screen, counted, place, rule_place
-from skillcov.reports.words import sentence
+from skillcov.reports.terminal_text import Screen, rule_place
+from skillcov.reports.words import counted, place, sentence
 
 _Item = TypeVar("_Item")
 _FEW = 3
@@ -64,7 +64,7 @@ def violations(screen: Screen, analysis: Analysis) -> None:
     broken = [
         (_where(skill, rule.constraint), sentence(rule.constraint), rule.verdicts) for skill, rule in _in_turn(by_skill)
     ]
-    texts = {f"{case.id}/{n}": text for case in analysis.results.cases for n, text in enumerate(case.expectations, 1)}
+    texts = {rule.id: rule.shall for case in analysis.results.cases for rule in case.constraints}
     for name, verdicts in grouped(analysis.expectations, lambda verdict: verdict.constraint).items():
         if any(verdict.verdict == "violated" for verdict in verdicts):
             broken.append((f"case {name}", texts[name], verdicts))

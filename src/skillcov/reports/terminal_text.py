@@ -10,27 +10,16 @@ from pathlib import Path, PurePath
 
 import click
 
-from skillcov.masking import printable
+from skillcov.masking import one_line
+from skillcov.reports.words import counted, place
 
 PIPED_WIDTH = 160
 _LONG_FOLDER = 20
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
 def columns(text: str) -> int:
     """The width on a terminal, where Chinese, Japanese and Korean characters take two."""
     return len(text) + sum(unicodedata.east_asian_width(character) in "WF" for character in text)
-
-
-def place(path: str, line: int = 0) -> str:
-    return f"{path}:{line}" if line else path
 
 
 class Screen:

@@ -3,7 +3,6 @@
 from skillcov.analysis import Analysis, ConstraintFigures, Decision, Share, SkillFigures, Tally
 from skillcov.model.results import Results, TraceResult, Verdict
 from skillcov.model.skill import Constraint
-from skillcov.reports.terminal_text import counted, place
 
 STANDINGS = {
     "violated": "violated",
@@ -13,6 +12,14 @@ STANDINGS = {
     "unjudged": "unjudged",
     "never_loaded": "never loaded",
 }
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place(path: str, line: int = 0) -> str:
+    return f"{path}:{line}" if line else path
 
 
 def headline(analysis: Analysis) -> dict[str, Share]:
@@ -66,6 +73,11 @@ def without_loads(analysis: Analysis) -> list[str]:
     evaluation = analysis.evaluation
     runs = {"loaded nothing": evaluation.loaded_nothing, "may have loaded a skill unseen": evaluation.loading_unknown}
     return [f"{counted(count, 'run')} {what}" for what, count in runs.items() if count]
+
+
+def by_need(analysis: Analysis) -> list[SkillFigures]:
+    """The given skills first, and the most violated and most used among them."""
+    return sorted(analysis.skills, key=lambda f: (not f.skill.path, -f.tally.violated, -f.runs, f.skill.name))
 
 
 def skill_counts(figures: SkillFigures) -> tuple[str, ...]:

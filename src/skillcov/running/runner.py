@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from skillcov.cases.matching import prompt_digest
 from skillcov.model.skill import Skill
-from skillcov.reports.terminal_text import counted
+from skillcov.reports.words import counted
 from skillcov.running import store
 from skillcov.running.case_files import FiledCase
 from skillcov.running.inputs import Bundle, case_bundle, skill_bundle

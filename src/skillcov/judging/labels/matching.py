@@ -24,13 +24,8 @@ class PairFinder:
                     self._traces[name].add(trace.id)
             for v in results.verdicts:
                 self._pairs[v.trace, v.constraint.casefold()].add((v.trace, v.skill, v.constraint))
-            for skill in results.skills:
-                for rule in skill.constraints:
-                    self._rules[skill.name, rule.id].append(rule)
-            for case in results.cases:
-                for number, text in enumerate(case.expectations, 1):
-                    rule = Constraint(id=f"{case.id}/{number}", shall=text, spans=())
-                    self._rules["", rule.id].append(rule)
+            for key, rule in results.constraints().items():
+                self._rules[key].append(rule)
 
     def rule(self, pair: Pair) -> Constraint:
         return self._rules[pair[1:]][0]

@@ -12,7 +12,6 @@ from skillcov.judging.model.rules import Group, Pair
 from skillcov.judging.model.verification import NO_VERDICT, Decision, combined, decide
 from skillcov.llm import Ask, Failure, JudgeOptions, Request
 from skillcov.model.results import CHECKS, NO_JUDGE, Results, TraceResult, Verdict
-from skillcov.model.skill import Constraint
 from skillcov.model.trace import Problem
 
 _MOST_IN_FULL = 40_000
@@ -23,11 +22,7 @@ class Referee:
     def __init__(self, results: Results, options: JudgeOptions) -> None:
         self._options = options
         self._skills = {skill.name: skill for skill in results.skills}
-        self._constraints = {(skill.name, c.id): c for skill in results.skills for c in skill.constraints}
-        for case in results.cases:
-            for number, text in enumerate(case.expectations, 1):
-                name = f"{case.id}/{number}"
-                self._constraints["", name] = Constraint(id=name, shall=text, spans=())
+        self._constraints = results.constraints()
         self._room = options.prompt_size - Request(instructions=VERDICTS, question="", reply=Rulings).size - 10
         self._question_room = min(self._room // 3, 20_000)
 

@@ -13,7 +13,7 @@ from skillcov.reports.html.data import page_data
 _STYLES = ("base.css", "views.css")
 _SCRIPTS = (
     *("data.js", "elements.js", "charts.js"),
-    *("overview.js", "skills.js", "runs.js", "matrix.js", "tables.js", "search.js"),
+    *("overview.js", "repeats.js", "skills.js", "runs.js", "matrix.js", "tables.js", "search.js"),
     "navigation.js",
 )
 

@@ -16,7 +16,7 @@ from skillcov.analysis.written import written_expectations
 from skillcov.checks import InvalidCheck, describe
 from skillcov.model.gaps import record_gap
 from skillcov.model.results import TraceResult, Verdict
-from skillcov.reports import tables, words
+from skillcov.reports import repeats, tables, words
 
 RUNS_PER_BLOCK = 50
 _LETTERS = {"followed": "f", "violated": "v", "not_triggered": "t", "no_evidence": "e", "unjudged": "u"}
@@ -57,6 +57,8 @@ def page_data(analysis: Analysis) -> tuple[_Json, Iterator[_Json]]:
         "skills": [_skill(figures, is_case=n >= len(analysis.skills)) for n, figures in enumerate(skills)],
         "runs": [_run(trace, rows[trace.id]) for trace in results.traces],
         "breakdown": _breakdown(analysis),
+        "repeats": None if results.loads_only else _repeats(analysis),
+        "baseline": None if results.loads_only else _baseline(analysis),
     }
     starts = range(0, len(results.traces), RUNS_PER_BLOCK)
     return index, (_details(results.traces[start : start + RUNS_PER_BLOCK], rows) for start in starts)
@@ -151,6 +153,20 @@ def _details(traces: Sequence[TraceResult], rows: dict[str, list[_Row]]) -> _Jso
         for trace in traces
     ]
     return {"runs": runs, "notes": list(notes)}
+
+
+def _repeats(analysis: Analysis) -> _Json | None:
+    if not (found := repeats.repeated(analysis)):
+        return None
+    figures = {"header": repeats.CASE_HEADER, "cases": found.cases, "passK": found.pass_k_ends}
+    return {**figures, "flaky": found.flaky, "flakyNote": repeats.FLAKY}
+
+
+def _baseline(analysis: Analysis) -> _Json | None:
+    if not (found := repeats.compared(analysis)):
+        return None
+    rules = [(repeats.EFFECTS[effect], rule) for effect, alike in found.rules.items() for rule in alike]
+    return {"note": found.note, "rules": rules}
 
 
 def _breakdown(analysis: Analysis) -> _Json:

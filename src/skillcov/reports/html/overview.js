@@ -10,11 +10,12 @@ function overview() {
     report.outcome.meaning,
   ];
   const attention = [gates(), violations(broken), loading(), problems(), notJudged(), gaps()].filter(Boolean);
+  const details = [repeatCards(), baselineCard(), skillTable(skillsByNeed, 8)];
   const side = [funnel(), !report.loadsOnly && card("Coverage as runs are added", "", growthChart()), spend()];
   return [
     heading([h(`span.outcome.${report.outcome.name}`, report.outcome.word), headline(broken)], ...facts),
     !report.loadsOnly && figures(),
-    h("div.columns", h("div.stack", attention, skillTable(skillsByNeed, 8)), h("div.stack", side)),
+    h("div.columns", h("div.stack", attention, details), h("div.stack", side)),
     h("footer.muted", `skillcov ${report.version}`),
   ];
 }
