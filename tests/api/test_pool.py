@@ -2,11 +2,11 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+from processes import HEED_CTRL_C, is_gone, wait_for
 from project import BAD, GOOD, SKILL, publishing
 
 import skillcov
@@ -44,23 +44,13 @@ def runs(project, monkeypatch):
 
 def started(project, start, *arguments):
     """The command, from a script with no `__main__` guard."""
-    script = project.write("script.py", f"{start}print('started')\nfrom skillcov.cli import main\nmain()")
+    script = project.write("script.py", f"{HEED_CTRL_C}{start}print('started')\nfrom skillcov.cli import main\nmain()")
     command = [sys.executable, script, "check", "runs", "--workers", "2", "--json", "out.json", *arguments]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def gone(processes):
-    try:
-        return all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in processes)
-    except psutil.NoSuchProcess:
-        return False
+    return all(is_gone(process.pid) for process in processes)
 
 
 @either_start
@@ -93,7 +83,7 @@ def test_a_worker_that_is_killed_changes_no_result(runs):
 def test_ctrl_c_ends_every_process_without_a_traceback(runs, start):
     runs.write("runs/slow.jsonl", '{"trouble": "hang"}\n')
     run = started(runs, start)
-    until(lambda: any(runs.root.glob("reading-*")))
+    wait_for(lambda: any(runs.root.glob("reading-*")))
     children = psutil.Process(run.pid).children()
     os.killpg(run.pid, signal.SIGINT)
     assert (run.communicate(timeout=30)[1], run.returncode) == ("Interrupted.\n", 130)

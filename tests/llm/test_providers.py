@@ -232,6 +232,7 @@ def test_no_more_than_the_concurrency_runs_at_once(serve):
     assert max(most) == 3
 
 
+@pytest.mark.filterwarnings("ignore:Sampling parameters")  # a hosted model's name, on a server of one's own
 def test_a_vendor_key_never_goes_to_a_url_from_the_options(serve, monkeypatch):
     server = serve()
     for provider in ("anthropic", "openai", "google"):

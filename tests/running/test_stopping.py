@@ -3,11 +3,10 @@
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import pytest
+from processes import HEED_CTRL_C, is_gone, wait_for
 from stand_in_agent import hang
 
 import skillcov
@@ -15,23 +14,9 @@ import skillcov
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="orphans are adopted on Linux only")
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def started(bench):
     file = bench.diary / "pids"
     return list(map(int, file.read_text().split())) if file.exists() else []
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.mark.parametrize("function", [False, True])
@@ -49,8 +34,7 @@ def test_a_time_out_ends_the_whole_tree(bench, function):
 def test_a_kill_in_mid_run_loses_no_finished_trace(bench, how):
     bench.cases("Build the site.", "Build the site and hang.", "Build the site again.")
     arguments = ["run", "--agent-command", bench.agent, "--cases", "cases.json"]
-    # A test runner in the background passes on an ignored SIGINT.
-    code = "import signal, skillcov.cli as c; signal.signal(signal.SIGINT, signal.default_int_handler); c.main()"
+    code = f"{HEED_CTRL_C}from skillcov.cli import main; main()"
     with subprocess.Popen([sys.executable, "-c", code, *arguments], stderr=subprocess.PIPE, text=True) as process:
         wait_for(lambda: len(started(bench)) == 3)
         process.send_signal(getattr(signal, how))

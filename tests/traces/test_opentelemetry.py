@@ -163,7 +163,7 @@ def test_a_collectors_protobuf_file():
 def test_protobuf_without_the_extra_names_the_fix(monkeypatch):
     monkeypatch.setitem(sys.modules, "opentelemetry.proto.trace.v1.trace_pb2", None)
     (problem,) = reading_of((RECORDINGS / "adk/load.otlp.pb").read_bytes()).problems
-    assert (problem.code, problem.unread, "skillcov[otlp]" in problem.message) == ("missing-extra", True, True)
+    assert (problem.code, problem.unread, "`otlp` extra" in problem.message) == ("missing-extra", True, True)
 
 
 def test_a_call_that_history_repeats_without_its_id_counts_once():

@@ -10,7 +10,7 @@ from skillcov.analysis.shares import Share, State
 from skillcov.model.case import Case
 from skillcov.model.gaps import absence_doubt, record_gap
 from skillcov.model.results import Results, TraceResult
-from skillcov.skills import plain_name
+from skillcov.skills import by_any_name, plain_name
 
 TRIGGER_PERCENT = 50
 _OPPOSITE: dict[State, State] = {"held": "failed", "failed": "held", "incomplete": "incomplete"}
@@ -21,8 +21,7 @@ Finding = tuple[State, str, int]
 class ExpectedLoads:
     def __init__(self, results: Results) -> None:
         self._results = results
-        aliases = {plain_name(alias): plain_name(s.name) for s in results.skills for alias in s.aliases}
-        self._keys = aliases | {plain_name(skill.name): plain_name(skill.name) for skill in results.skills}
+        self._keys = {name: plain_name(skill.name) for name, skill in by_any_name(results.skills).items()}
         self._by_case = grouped(results.traces, lambda trace: trace.case)
 
     def key(self, name: str) -> str:

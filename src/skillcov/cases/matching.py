@@ -31,7 +31,7 @@ class CaseMatcher:
         """By the id that `skillcov run` recorded, else by the first request, else by a task, file or folder name."""
         if not self._by_id:
             return None
-        request = _plain(next((e.text for e in trace.events if e.kind == "user" and not e.actor), ""))
+        request = _plain(trace.request)
         alike = self._by_prompt.get(request) or self._embedded(request)
         recorded = self._by_id.get(trace.run.case)
         # Two cases files may use one id, so a request that plainly belongs to another case wins.

@@ -1,13 +1,11 @@
 """`skillcov audit`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from skillcov.errors import UsageError
-from skillcov.judging.labels import Pair, PairFinder
-from skillcov.model.results import Results
+from skillcov.judging.labels import write_sheet
 
 _PATH = click.Path(path_type=Path)
 
@@ -77,30 +75,9 @@ def pairs(results: Path, labels: Path, size: int, seed: int, decided: bool, trac
         raise UsageError(message, file=results, remedy="Run `skillcov check` on traces that load a skill.")
     measure = f"`skillcov calibrate {results} --labels {labels}`"
     if labels.suffix.lower() == ".csv":
-        _write_sheet(labels, checked, sample)
+        write_sheet(labels, checked, sample)
         click.echo(f"Wrote {len(sample)} pairs to {labels}. Fill in the column `label`, then run {measure}.")
         return
     left = Labelling(checked, labels, traces).run(sample)
     click.echo(f"\n{len(sample) - left} of {len(sample)} pairs are labelled in {labels}.")
     click.echo("Run the same command to go on." if left else f"Next: {measure}.")
-
-
-def _write_sheet(path: Path, results: Results, sample: Sequence[Pair]) -> None:
-    import csv
-    import io
-
-    from skillcov.files import write_atomically
-    from skillcov.masking import printable
-
-    if path.exists():
-        raise UsageError("the file exists, and may hold labels", file=path, remedy="Choose another name.")
-    finder = PairFinder([results])
-    paths = {trace.id: trace.path for trace in results.traces}
-    sheet = csv.writer(text := io.StringIO())
-    sheet.writerow(["label", "when", "shall", "file", "trace", "skill", "constraint", "wording"])
-    for pair in sample:
-        rule = finder.rule(pair)
-        cells = map(printable, (rule.when, rule.shall, paths[pair[0]], *pair, finder.wording(pair)))
-        # A spreadsheet would run a formula, and turn an id such as 007 or 1/2 into a number or a date.
-        sheet.writerow(["", *(f"'{cell}" if cell and not cell[0].isalpha() else cell for cell in cells)])
-    write_atomically(path, "\ufeff" + text.getvalue())

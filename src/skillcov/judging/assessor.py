@@ -48,7 +48,6 @@ class Assessor:
             record = Record(trace, activity)
             verdicts = [verdict for book, loads in books for verdict in book.judge(trace, activity, record, loads)]
         selected = self._selector.judge(trace, result.loads)
-        request = next((event.text for event in trace.events if event.kind == "user" and not event.actor), "")
         result = replace(
             result,
             loads=selected.loads,
@@ -56,7 +55,7 @@ class Assessor:
             missed_reasons=masked(selected.missed_reasons),
             missed_unjudged=selected.missed_unjudged,
             loading_none=masked(selected.loading_none),
-            request=excerpt(request, 300),
+            request=excerpt(trace.request, 300),
             events=len(trace.events),
             timeline=timeline(trace, result.loads, verdicts),
         )

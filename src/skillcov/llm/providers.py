@@ -133,7 +133,7 @@ class Provider:
 
 
 def _key(target: Target, options: JudgeOptions) -> str:
-    # A project's settings can name any URL, so a vendor's key never goes to one.
+    # --judge-url may name anybody's server, so a vendor's key never goes to it.
     names = ("SKILLCOV_JUDGE_KEY",) if options.url else _KEYS[target.provider]
     key = next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
     if not key and not target.url and target.provider != "ollama":

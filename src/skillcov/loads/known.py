@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from skillcov.loads.tops import Top
 from skillcov.loads.versions import Landmarks
 from skillcov.model.skill import Skill
-from skillcov.skills import plain_name
+from skillcov.skills import by_any_name, plain_name
 
 _OPENING_LINES = 10
 _LEAST_OPENING = 40
@@ -14,8 +14,7 @@ _LEAST_OPENING = 40
 
 class Known:
     def __init__(self, skills: Sequence[Skill]) -> None:
-        self._by_name = {plain_name(alias): skill for skill in skills for alias in skill.aliases}
-        self._by_name |= {plain_name(skill.name): skill for skill in skills}
+        self._by_name = by_any_name(skills)
         self._openings = {skill.name: _opening(skill) for skill in skills}
         self._by_first_line: dict[str, list[Skill]] = {}
         self._landmarks: dict[str, Landmarks] = {}

@@ -177,6 +177,11 @@ class Trace(Struct, frozen=True, kw_only=True):
     def whole(self) -> bool:
         return is_whole(self.ending, self.blind)
 
+    @property
+    def request(self) -> str:
+        """The first that the user made. Empty when none is on record."""
+        return next((event.text for event in self.events if event.kind == "user" and not event.actor), "")
+
 
 def is_whole(ending: Ending, blind: frozenset[Blind] | tuple[Blind, ...]) -> bool:
     """Whether the run ended and all its calls are on record, so that what is absent did not happen."""

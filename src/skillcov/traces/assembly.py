@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 
-import msgspec
-import xxhash
-
 from skillcov.model.trace import Blind, Delivery, Event, Trace
 from skillcov.traces.builder import Builder
 from skillcov.traces.harness.arguments import PLACEHOLDERS
 from skillcov.traces.harness.attempts import UNNAMED
+from skillcov.traces.witness import digest
 
 
 def family(builder: Builder) -> Iterator[Builder]:
@@ -67,7 +65,7 @@ def assemble(builder: Builder, path: str, format_name: str, place: object) -> Tr
         identity += [builder.run.started, builder.run.model, builder.ending, sorted(blind), list(builder.catalog or ())]
         identity += [builder.context, *((member.deeds, member.context) for member in members[1:])]
     return Trace(
-        id=xxhash.xxh3_128_hexdigest(_encoded(identity))[:20],
+        id=digest(identity).hex()[:20],
         path=path,
         format=format_name,
         events=tuple(events),
@@ -78,13 +76,6 @@ def assemble(builder: Builder, path: str, format_name: str, place: object) -> Tr
         rejected=tuple({name: one for member in members for name, one in member.rejected.items()}.values()),
         blind=frozenset(blind),
     )
-
-
-def _encoded(identity: object) -> bytes:
-    try:
-        return msgspec.msgpack.encode(identity)
-    except (OverflowError, UnicodeError):  # a huge integer among the arguments, or a file name that is not text
-        return ascii(identity).encode()
 
 
 def _in_order(builder: Builder) -> list[Event]:

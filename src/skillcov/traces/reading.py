@@ -83,7 +83,7 @@ def runs_in(source: Source, options: ReadOptions) -> Runs:
         return unread("not-a-trace", _UNKNOWN) if source.named else Runs()
     except MissingExtra as error:
         unwitnessed()
-        return unread("missing-extra", f"reading this needs an extra. Run `pip install 'skillcov[{error}]'`.")
+        return unread("missing-extra", f"reading this needs an extra. Install skillcov with its `{error}` extra.")
     except Exception as error:  # an outside reader may fail in any way, and one file must cost only itself
         reason = f"{type(error).__name__}: {error}"[:200]
         return unread("broken-trace", f"the file does not follow its format ({reason}). Export the run again.")

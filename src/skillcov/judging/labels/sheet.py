@@ -1,14 +1,35 @@
-"""Labels as a spreadsheet saves them."""
+"""Labels as a spreadsheet holds them."""
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from skillcov.errors import UsageError
-from skillcov.judging.labels.label import Label, field_name, label_from
+from skillcov.files import write_atomically
+from skillcov.judging.labels.label import Label, Pair, field_name, label_from
+from skillcov.judging.labels.matching import PairFinder
+from skillcov.masking import printable
+from skillcov.model.results import Results
 
 _SEPARATORS = ",;\t|"
 _TITLE_LINES = 50
+
+
+def write_sheet(path: Path, results: Results, sample: Sequence[Pair]) -> None:
+    """With the column `label` left to fill in."""
+    if path.exists():
+        raise UsageError("the file exists, and may hold labels", file=path, remedy="Choose another name.")
+    finder = PairFinder([results])
+    paths = {trace.id: trace.path for trace in results.traces}
+    sheet = csv.writer(text := io.StringIO())
+    sheet.writerow(["label", "when", "shall", "file", "trace", "skill", "constraint", "wording"])
+    for pair in sample:
+        rule = finder.rule(pair)
+        cells = map(printable, (rule.when, rule.shall, paths[pair[0]], *pair, finder.wording(pair)))
+        # A spreadsheet would run a formula, and turn an id such as 007 or 1/2 into a number or a date.
+        sheet.writerow(["", *(f"'{cell}" if cell and not cell[0].isalpha() else cell for cell in cells)])
+    write_atomically(path, "\ufeff" + text.getvalue())
 
 
 def sheet_labels(text: str, file: str) -> Iterator[Label]:

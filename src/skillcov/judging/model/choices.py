@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from skillcov.judging.model.prompts import MISSED, SELECTION, Fit, Needs
 from skillcov.judging.model.record import Record, fitted, shortened, size
 from skillcov.judging.model.verification import MISQUOTED, quotes_from
+from skillcov.judging.selection.offers import only_for_users
 from skillcov.llm import Ask, Failure, JudgeOptions, Request, as_data
 from skillcov.masking import excerpt, mask
 from skillcov.model.gaps import absence_doubt
@@ -14,7 +15,7 @@ from skillcov.model.load import Choice, Load
 from skillcov.model.results import CHECKS, NO_JUDGE, TraceResult
 from skillcov.model.skill import Skill
 from skillcov.model.trace import Trace
-from skillcov.skills import plain_name
+from skillcov.skills import by_any_name, plain_name
 
 NO_REQUEST = "the user's request is not recorded"
 NO_OFFER = "no skills are known to have been on offer"
@@ -30,8 +31,7 @@ _INSTRUCTIONS_ROOM = 2000
 
 class Chooser:
     def __init__(self, skills: Mapping[str, Skill], options: JudgeOptions) -> None:
-        self._skills = {plain_name(name): skill for skill in skills.values() for name in skill.aliases}
-        self._skills |= {plain_name(skill.name): skill for skill in skills.values()}
+        self._skills = by_any_name(skills.values())
         self._given = [skill for skill in skills.values() if skill.path]
         self._half = (options.prompt_size - _INSTRUCTIONS_ROOM) // 2
 
@@ -155,7 +155,7 @@ class Chooser:
         for offer in listed:
             key = self._key(offer.name)
             skill = self._skills.get(key)
-            hidden = trace.catalog is None and skill and skill.frontmatter.get("disable-model-invocation") is True
+            hidden = trace.catalog is None and skill and only_for_users(skill)
             if key not in rejected and not hidden:
                 name = skill.name if skill else offer.name.rpartition(":")[2]
                 offers[key] = name, offer.description or self._description(key)

@@ -10,7 +10,7 @@ from skillcov.judging.selection.terms import words
 from skillcov.model.load import Load
 from skillcov.model.skill import Skill
 from skillcov.model.trace import Trace
-from skillcov.skills import plain_name
+from skillcov.skills import by_any_name, plain_name
 from skillcov.skills.frontmatter import split_frontmatter
 
 _Entries = tuple[tuple[str, str], ...]
@@ -39,8 +39,7 @@ class Offers:
 class Library:
     def __init__(self, skills: Sequence[Skill]) -> None:
         self._skills = skills
-        self._given = {plain_name(alias): skill for skill in skills for alias in skill.aliases}
-        self._given |= {plain_name(skill.name): skill for skill in skills}
+        self._given = by_any_name(skills)
         self._profile = lru_cache(maxsize=len(skills) + 4096)(Profile)
         self._offers = lru_cache(maxsize=64)(self._index)
         self._alone = lru_cache(maxsize=1024)(self._single)
@@ -84,7 +83,7 @@ class Library:
         for name, description in entries:
             key = self.key(name)
             skill = self._given.get(key)
-            if not key or key in rejected or key in profiles or (skill and _only_for_users(skill)):
+            if not key or key in rejected or key in profiles or (skill and only_for_users(skill)):
                 continue
             short = name.rpartition(":")[2]
             profiles[key] = self._of_given(skill, description) if skill else self._profile(short, description, "")
@@ -95,6 +94,6 @@ def _body(text: str, first_line: int) -> str:
     return text.split("\n", first_line - 1)[-1]
 
 
-def _only_for_users(skill: Skill) -> bool:
+def only_for_users(skill: Skill) -> bool:
     fields = {key.lower().replace("_", "-"): value for key, value in skill.frontmatter.items()}
     return str(fields.get("disable-model-invocation")).lower() in ("true", "yes", "on", "1")
