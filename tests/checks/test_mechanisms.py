@@ -10,6 +10,7 @@ MANY_JOBS = {"description": "For slicing, baking or wrapping loaves."}
 TABLES = {"text": "# Tables\n\n```python\nimport polars as pl\n```\n"}
 SCRIPT = {"text": "# Dial\n\n```js\ndial.setNeedle(3)\n```\n", "lines": (3, 5)}
 SAMPLE = {"text": "# Oven\n\n```sh\noven rye.txt\n```\n", "lines": (3, 5)}
+KOTLIN = {"text": "# Port\n\n```kotlin\nval a = 1\n```\n"}
 COMMIT = "git commit -m Tidy"
 EDIT = ("write", "a.py", "a = 1\n")
 LONG = py("total = 1\n" * 300)
@@ -17,6 +18,10 @@ LONG = py("total = 1\n" * 300)
 
 def say(text):
     return ("say", text)
+
+
+def kt(code):
+    return ("write", "A.kt", code + "\n")
 
 
 def saw(text):
@@ -68,6 +73,7 @@ FIELDS = [
     ("adding a pin", "give each an `alt`", {}, {F: [("write", "a.js", "pin({alt: 'a'})")], U: [py("salt = 1")]}),
     ("writing prices", "format them with `#,##0.0`", {}, {F: [py("f = '#,##0.0'")], U: [py("f = '0'")]}),
     ("writing titles", "set them in Futura", {}, {F: [py("font('Futura')")], U: [py("# Futura")]}),
+    ("drawing", "use teal (#204060)", {}, {F: [py("line('#204060')")], U: [py("line('#000000')")]}),
     ("tuning", "set `depth` to `3`", {}, {F: [py("dig(depth=3)")], U: [py("dig(depth=4)")]}),
 ]
 FILES = [
@@ -119,6 +125,9 @@ IDIOMS = [
     ("", "not use interpolation or guesswork", {}, {U: [py("a = 1")]}),
     ("", "not implement your own Luhn check", {}, {F: [py("a = 1")], U: [py("def luhn(): ...")]}),
     ("the sheet has formulas", "run `make sums`", {}, {V: [py("a['B1'] = '=SUM(A:A)'")], N: [py("a = 1")]}),
+    ("", "use `val` instead of `var`", KOTLIN, {F: [kt("val a = 1")], V: [kt("var a = 1")], U: [py("val = 1")]}),
+    ("", "never use `null`", KOTLIN, {F: [kt("val a = 'null'")], V: [kt("val a = null")], U: ["ls"]}),
+    ("listing", "return a `Sequence<T>`", KOTLIN, {F: [kt("fun a(): Sequence<Int>")], U: [kt("fun a(): Int")]}),
     ("", "point the needle", SCRIPT, {F: [("write", "a.js", "d.setNeedle(1)")], U: [("write", "a.js", "d.go()")]}),
 ]
 CASES = [*LIKELY_WORK, *UNSPOKEN_CASES, *FIELDS, *FILES, *STEPS, *ASKING, *IDIOMS]

@@ -11,9 +11,9 @@ _APPROVAL = (
     r"^(?:first |always )?(?:ask|wait|get|obtain|seek|request)\b[^,;]{0,30}\b(?:approval|confirmation|permission)\b"
     r"|^(?:first |always )?(?:ask|confirm with) the user (?:first|before)\b"
 )
-_QUESTION: Data = {
-    "any": [ASKING, {"reply": "any", "matching": r"(?i)\?|\b(?:approv|confirm|let me know|go-ahead|your go\b)"}]
-}
+_ASKS = r"(?i)\?|\b(?:approv(?:e|al)|confirm(?:ation)?|let me know|go-ahead|your go)\b"
+_WAYS_TO_ASK: list[Data] = [ASKING, {"reply": "any", "matching": _ASKS}]
+_QUESTION: Data = {"any": _WAYS_TO_ASK}
 _NOT_SCRATCH = {"lacking": r"(?i)te?mp|cache"}
 _ACTS: tuple[tuple[str, Data], ...] = (
     (r"\bdelet(?:e|ing)\b", {"run": "rm"} | _NOT_SCRATCH),
@@ -47,13 +47,14 @@ def _approval(statement: Statement, condition: Condition) -> Demand | None:
     act = next((test for worded, test in _ACTS if re.search(worded, about)), None)
     if act is None:
         return None
-    answer: Data = {"any": [{"request": r"\S", "since": "load"}, ASKING]}
+    asked: Data = {"any": [way | {"since": "load"} for way in _WAYS_TO_ASK]}
+    answer: Data = {"any": [way | {"since": "load"} for way in ({"request": r"\S"}, ASKING)]}
     excepted = re.search(r"\b(?:not|no|unless|without)\b|`", statement.when)
     return Demand(
         mechanism="approval",
-        breach=act | {"not_after": _QUESTION} if statement.firm and not excepted else None,
+        breach=act | {"not_after": asked} if statement.firm and not excepted else None,
         breach_reason="went ahead without having asked",
-        done=all_of([act | {"after": _QUESTION}, {"none": act | {"not_after": answer}}]),
+        done=all_of([act | {"after": asked}, {"none": act | {"not_after": answer}}]),
         done_reason="asked, and went ahead only after an answer",
         specific=not later or not condition.incidental,
     )

@@ -13,6 +13,9 @@ SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console"})
 _FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})[ \t]*([\w+#-]*)")
 _IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$", re.MULTILINE)
 _REQUIRED = re.compile(r"(?:\brequire\(|\bfrom )['\"]([a-z][\w-]*)['\"]")
+_FENCED_AS = {"js": "JavaScript", "ts": "TypeScript", "py": "Python"} | {
+    name.lower(): name for name in LANGUAGES if name not in ("Bash", "Markdown", "HTML", "CSS", "SQL", "PowerShell")
+}
 _CONVENTIONS = re.compile(r"\b(?:conventions?|standards|style|idiom\w*|best practices|guidelines|formatting)\b", re.I)
 
 
@@ -26,6 +29,8 @@ class Line(NamedTuple):
 class Background(NamedTuple):
     language: str
     """Set for a skill on how to write one language."""
+    dialect: str
+    """The language other than Python that most of its examples are in."""
     programs: frozenset[str]
     """That its shell examples run, or that it says to run."""
     imported: dict[str, str]
@@ -72,6 +77,7 @@ def _background(name: str, description: str, text: str) -> Background:
             imported[parts[-1]] = f"{module}.{parts[0]}".lstrip(".")
     return Background(
         _subject_language(name, description, lines),
+        _dialect(lines),
         frozenset(
             [*(start[1] for start in starts if start), *re.findall(r"\b[Rr]un(?:ning)? `([a-z][\w-]+)[ `]", text)]
         )
@@ -85,6 +91,12 @@ def _background(name: str, description: str, text: str) -> Background:
         - {"", "fs", "path"},
         frozenset(re.findall(r"(?:\b(?:scripts|bin)/|\b(?:node|python3?|bash) )([\w-]+\.(?:py|sh|js|mjs|ts))\b", text)),
     )
+
+
+def _dialect(lines: tuple[Line, ...]) -> str:
+    counts = Counter(_FENCED_AS[line.fence] for line in lines if line.fence and line.fence in _FENCED_AS)
+    python = counts.pop("Python", 0)
+    return next((language for language, count in counts.most_common(1) if count * 2 > python), "")
 
 
 def _subject_language(name: str, description: str, lines: tuple[Line, ...]) -> str:

@@ -123,7 +123,7 @@ def _file_seen(statement: Statement, when: str) -> Data | None:
     path = spans[0].text
     listed = {
         "output": rf"(?:^|[\s/]){literal(path)}(?:$|  |\t)",
-        "lacking": r"(?i)\bno\b|\bnot\b|cannot|missing",
+        "lacking": r"(?i)\bno\b|\bnot\b|cannot|missing|node_modules/|site-packages/",
         "ok": "maybe",
     }
     return from_start({"any": [{"read": path, "ok": True}, {"write": path}, listed]})

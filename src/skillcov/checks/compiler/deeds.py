@@ -29,10 +29,8 @@ _TESTS: Data = {
 _LINT: Data = {
     "run": [
         "ruff check",
-        "eslint",
         "flake8",
-        "pylint",
-        "golangci-lint",
+        "*lint*",
         "cargo clippy",
         "biome",
         "rubocop",

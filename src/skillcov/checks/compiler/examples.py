@@ -12,7 +12,7 @@ from skillcov.checks.compiler.terms import generalised
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS
 
 _COUNTER_EXAMPLE = re.compile(r"❌|\b(?:bad|wrong|incorrect|don't|avoid)\b", re.I)
-_SCRIPT_LANGUAGES = ("javascript", "js", "typescript", "ts")
+_NOT_DIALECTS = {None, "", "python", "py", *SHELLS}
 _MOST = 3
 """Calls or commands. A longer example shows more than the one constraint asks."""
 
@@ -37,7 +37,7 @@ def example_demand(statement: Statement, condition: Condition) -> Demand | None:
     if 0 < len(meant) <= _MOST:
         tests = [{"call": call} for call in meant]
         return Demand(mechanism="example call", done=all_of(tests), ambiguous=True)
-    scripted = "\n".join(line.text.partition("//")[0] for line in lines if line.fence in _SCRIPT_LANGUAGES)
+    scripted = "\n".join(line.text.partition("//")[0] for line in lines if line.fence not in _NOT_DIALECTS)
     shown_calls = dict.fromkeys(re.findall(r"(?:\.|\bnew )(\w{4,})\(", scripted))
     meant = [call for call in shown_calls if call not in EVERYDAY_CALLS and _is_spoken_of(call, words)]
     if 0 < len(meant) <= _MOST:

@@ -13,12 +13,11 @@ from skillcov.checks.compiler.caution import (
     is_sole_way,
     offers_another_way,
 )
-from skillcov.checks.compiler.conditions import work_named
+from skillcov.checks.compiler.order import SUCCEEDING, afterwards, anchor_of, between_spans, in_order
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, from_start, said
 from skillcov.checks.compiler.statement import Statement
 from skillcov.checks.compiler.terms import Term, numbers_in, proper_names_in, terms_of
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, PROGRAMS, RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
-from skillcov.checks.patterns import literal
 
 # The thing itself is forbidden, not one use of it.
 _OUTRIGHT_BEFORE = re.compile(
@@ -32,14 +31,13 @@ _OUTRIGHT_AFTER = re.compile(
     r"(?: (?:statements?|flags?|options?|commands?|calls?|tool|blocks?|directly|at all|in scripts))*(?:$|"
     r"[,.;:)]| [—–(-]| or | and |/)"
 )
-_SUCCEEDING = r"\b(?:successfully|pass(?:es)?$|passes\b|succeeds?|until (?:it is )?clean)"
 
 
 def named_demand(statement: Statement, condition: Condition) -> Demand | None:
-    if ordered := _between_spans(statement):
+    if ordered := between_spans(statement):
         return ordered
     terms = terms_of(statement.wanted, statement)
-    asides = [term._replace(span=term.span._replace(example=True)) for term in terms if term.kind == "code"]
+    asides = [term._replace(span=term.span._replace(example=True)) for term in terms if term.kind in ("code", "value")]
     wanted = (
         [term for term in terms if not term.optional]
         or asides[:1]
@@ -55,14 +53,14 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     if condition.incidental and wanted[0].kind == "value" and " and " in statement.source:
         return Demand(mechanism="value", trace=wanted[0].loose)  # it has several roles, so its use shows none of them
     tests = [term.test for term in wanted]
-    if statement.says(_SUCCEEDING):
+    if statement.says(SUCCEEDING):
         tests = [test | {"ok": True} if "run" in test else test for test in tests]
     choice = any(re.search(r"\bor\b|^/$", term.span.before) for term in wanted[1:]) or wanted[0].span.example
     loose = [term.loose for term in wanted]
-    if (anchor := _anchor(statement, condition)) and wanted[0].kind in ("command", "file"):
-        return _in_order(statement, anchor, tests, loose, choice=choice)
+    if (anchor := anchor_of(statement, condition)) and wanted[0].kind in ("command", "file"):
+        return in_order(statement, anchor, tests, loose, choice=choice)
     if condition.past and condition.arose and wanted[0].kind == "command" and not choice:
-        return _afterwards(statement, condition.arose, wanted)
+        return afterwards(statement, condition.arose, wanted)
     # "Run the tests" is done even if they fail. "Bump the version with X" is not.
     effect = {} if statement.says(r"\b(?:re-?)?run\b") else {"ok": "maybe"}
     done = (any_of if choice else all_of)(effect | test if "run" in test else test for test in tests)
@@ -139,7 +137,7 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
         return None
     # Outside a skill on a language, a plain word may be a parameter or a term as well as a keyword.
     vague = not background_of(statement.skill).language and any(
-        t.kind == "code" and t.span.text.isalpha() for t in avoided
+        t.kind == "code" and t.span.text.isalpha() and "in" not in t.test for t in avoided
     )
     outright = all(map(_is_outright, avoided)) and statement.firm and not vague
     work = condition.arose or any_of([*(term.loose for term in wanted), _same_kind_of_work(avoided[0], statement)])
@@ -161,8 +159,8 @@ def _prohibition(statement: Statement, condition: Condition, avoided: list[Term]
 def _same_kind_of_work(term: Term, statement: Statement) -> Data | None:
     language = background_of(statement.skill).language
     if term.kind == "code":
-        if language:
-            return {"use": "*", "in": globs_for(language)}
+        if language or "in" in term.test:
+            return {"use": "*", "in": term.test.get("in") or globs_for(language)}
         owner = term.span.text.partition("(")[0].rpartition(".")[0]
         module = background_of(statement.skill).imported.get(owner)
         libraries = sorted(background_of(statement.skill).libraries)
@@ -194,75 +192,3 @@ def _rival(wanted: list[Term]) -> Data | None:
 
 def _is_bare_use(name: str, text: str) -> bool:
     return text.startswith(name) and re.fullmatch(r"(?: <.*>| \*|\(.*)? ", text[len(name) :]) is not None
-
-
-def _between_spans(statement: Statement) -> Demand | None:
-    """For wordings such as "X before Y", "Y only after X" and "never Y without X", where both are named."""
-    for number, span in enumerate(statement.spans[1:], 1):
-        if link := re.search(r"\b(before|prior to|only after|without)(?: you| first)?(?: \w+)? $", span.before):
-            if link[1] == "without" and not statement.negative:
-                return None
-            left, right = (terms_of(part, statement) for part in (statement.spans[:number], statement.spans[number:]))
-            backwards = (link[1] in ("only after", "without")) or statement.negative
-            early, late = (right, left) if backwards else (left, right)
-            if not early or len(late) != 1 or {"any", "all"} & late[0].test.keys():
-                return None
-            if span.text.startswith("-"):  # two flags of one command
-                return _flags_in_order(early, late[0])
-            succeed = {"ok": True} if statement.says(_SUCCEEDING) else {}
-            tests = [term.test | succeed if "run" in term.test else term.test for term in early]
-            choice = any(" or " in term.span.before for term in early[1:])
-            demand = _in_order(statement, late[0].test, tests, [term.loose for term in early], choice=choice)
-            sure = all(term.kind in ("command", "file") for term in (*early, *late))
-            return demand if sure else Demand(mechanism="order")
-    return None
-
-
-def _flags_in_order(early: list[Term], late: Term) -> Demand:
-    first, second = (literal(term.span.text) for term in (early[0], late))
-    done = {"run": late.test["run"], "matching": f" {first} (?:.* )?{second}(?: |$)"} if "run" in late.test else None
-    return Demand(mechanism="flags", done=done, done_reason=f"gave `{early[0].span.text}` before `{late.span.text}`")
-
-
-def _afterwards(statement: Statement, step: Data, terms: list[Term]) -> Demand:
-    missed = any_of(step | {"not_before": term.loose} for term in terms)
-    each = (
-        part for term in terms for part in (step | {"before": term.test}, {"none": step | {"not_before": term.test}})
-    )
-    return Demand(
-        mechanism="afterwards",
-        breach=missed if statement.firm and is_sole_way(statement, terms) else None,
-        done=None if asks_for_more(statement, terms) else all_of(each),
-        done_reason=f"{said(step)}, and afterwards {' and '.join(said(term.test) for term in terms)}",
-    )
-
-
-def _anchor(statement: Statement, condition: Condition) -> Data | None:
-    """What has to come after the thing demanded."""
-    before = re.search(r"\b(?:before|prior to) (?:you )?([^,;.]+)\.?$", statement.words)
-    if before and (work := work_named(before[1])):
-        return work
-    first = statement.says(r"^first\b|\bfirst$|\bbeforehand\b") or re.match(r"before|about to", statement.when, re.I)
-    arose = condition.arose or {}
-    return {key: value for key, value in arose.items() if key != "after"} if first and "run" in arose else None
-
-
-def _in_order(statement: Statement, anchor: Data, tests: list[Data], loose: list[Data], *, choice: bool) -> Demand:
-    loose = [wide | {"ok": True} if test.get("ok") else wide for test, wide in zip(tests, loose, strict=True)]
-    if len(set(map(str, loose))) < len(loose):  # two uses of one command differ only in their flags
-        loose = tests
-    if choice:
-        tests, loose = [any_of(tests) or {}], [any_of(loose) or {}]
-    return Demand(
-        mechanism="order",
-        breach=None
-        if statement.soft or statement.says(r"\b(?:if|unless|when)\b")
-        else any_of(anchor | {"not_after": test} for test in loose),
-        done=all_of(
-            part
-            for test in tests
-            for part in (anchor | {"after": test}, {"none": anchor | {"not_after": test, "anew": True, "ok": "maybe"}})
-        ),
-        done_reason=f"{said(anchor)}, each time after it {' and '.join(said(test) for test in tests)}",
-        needs=None if statement.when else anchor,
-    )

@@ -13,6 +13,10 @@ _EVERYDAY = """append extend items keys values get copy format join split strip 
     array zeros ones mean sum min max abs sqrt shape reshape DataFrame Series arange head read write close show main"""
 EVERYDAY_CALLS = frozenset({*dir(builtins), *_EVERYDAY.split()})
 """In nearly every program, so that they show nothing of what a skill taught."""
+_RESERVED = (
+    """val var let const null nil match case class trait enum object sealed lazy async await yield record unsafe"""
+)
+_KEYWORDS = frozenset(_RESERVED.split())
 
 
 def call_name(written: str, background: Background) -> str:
@@ -54,6 +58,12 @@ def snippet_test(text: str, background: Background) -> tuple[Data, Data] | None:
     test = all_of({"call": call_name(call.name, background) + _keywords(call)} for call in calls)
     loose = all_of({"call": "." + call.name.rpartition(".")[2]} for call in calls)
     return (test, loose) if test and loose else None
+
+
+def token_in(text: str) -> str:
+    """How a keyword or a generic type starts in code, for languages that we do not parse."""
+    generic = re.match(r"[A-Z]\w+[\[<]", text)
+    return generic[0] if generic else text if text and _KEYWORDS.issuperset(text.split()) else ""
 
 
 def telling_calls(code: str, background: Background) -> list[Call]:

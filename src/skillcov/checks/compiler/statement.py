@@ -16,7 +16,7 @@ MAX_LENGTH = 1500
 _SPAN = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
 _PLAINLY_CODE = re.compile(
     rf"(?<![\w./-])(?:[\w./-]+\.(?:md|py|sh|json|ya?ml|toml|csv|txt)\b|\.?[\w.]+\(\)|(?:{'|'.join(AGENT_TOOLS)})\b"
-    r"|(?:Edit|Write|Read|Grep|Glob|Bash)(?= tool))"
+    r"|#[0-9a-fA-F]{6}\b|(?:Edit|Write|Read|Grep|Glob|Bash)(?= tool))"
 )
 _LIBRARY = re.compile(r"(\b(?:use|with|or) |, )(?:python-)?(\w{4,})(?:-js)?(?![\w'-])")
 _SETTING = re.compile(r"\b((?:set|pass) )`([a-z]\w*)` (?:to|as) `(-?[\d.]+|True|False|None|\"[^\"`]*\"|'[^'`]*')`")

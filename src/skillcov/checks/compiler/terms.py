@@ -9,7 +9,7 @@ from skillcov.checks.commands import command_pattern
 from skillcov.checks.compiler.background import SHELLS, Background, background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
 from skillcov.checks.compiler.plans import Data, all_of, any_of, one_or_list
-from skillcov.checks.compiler.snippets import EVERYDAY_CALLS, call_test, snippet_test
+from skillcov.checks.compiler.snippets import EVERYDAY_CALLS, call_test, snippet_test, token_in
 from skillcov.checks.compiler.statement import Span, Statement, document_of, spans_in
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS, EVERYDAY_PROGRAMS, globs_for, languages_in
 from skillcov.checks.patterns import literal
@@ -210,7 +210,9 @@ def _code_term(span: Span, kind: str, background: Background) -> Term | None:
     everyday = text.partition("(")[0].rpartition(".")[2] in EVERYDAY_CALLS
     if background.language == "Markdown" or (span.example and (everyday or (kind == "word" and text.islower()))):
         return None
-    if kind == "call":
+    if background.dialect and not background.language and (token := token_in(text)):
+        test = loose = {"use": token, "in": globs_for(background.dialect)}
+    elif kind == "call":
         test, loose = call_test(text, background, as_written=span.stance == "against")
     elif kind == "name" or (kind == "word" and (background.language or text[0].isupper() or len(text) > 5)):
         test = _name_test(text, background)
