@@ -1,7 +1,6 @@
 import pytest
-from click.testing import CliRunner
+from project import command
 
-from skillcov.cli import main
 from skillcov.skills import find_skills
 
 
@@ -26,7 +25,7 @@ class Folder:
         return find_skills([self.path])[0]
 
     def run(self, *words):
-        return CliRunner().invoke(main, [*map(str, words), str(self.path)], catch_exceptions=False)
+        return command(*words, self.path)
 
 
 @pytest.fixture

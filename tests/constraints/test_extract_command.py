@@ -1,8 +1,7 @@
 import json
 
-from click.testing import CliRunner
+from project import command
 
-from skillcov.cli import main
 from skillcov.constraints import ReviewedFile, constraints_for
 
 FILE = "evals/constraints.yaml"
@@ -78,7 +77,7 @@ def test_a_hook_may_pass_any_changed_file_of_the_skill(notes):
     notes.replace("SKILL.md", "## Rules", "See references/style.md.\n## Rules")
     notes.run("extract")
     notes.write("references/style.md", "Never use emoji.\nNever shout.\n")
-    result = CliRunner().invoke(main, ["extract", "--check", "notes/references/style.md", "notes/SKILL.md"])
+    result = command("extract", "--check", "notes/references/style.md", "notes/SKILL.md")
     assert (result.exit_code, changes(result)) == (1, ["new"])
 
 

@@ -4,10 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from made_up import MadeUp
+from project import command
 
-from skillcov.cli import main
 from skillcov.constraints import constraints_for
 from skillcov.judging.audit import sample_pairs
 from skillcov.judging.labels import read_labels
@@ -26,10 +25,6 @@ description: Ship a build.
 PAIRS = ("audit", "pairs", "results.json")
 
 
-def skillcov(*arguments, typed=""):
-    return CliRunner().invoke(main, arguments, input=typed, catch_exceptions=False)
-
-
 def rules():
     return constraints_for(find_skills([Path("ship")])[0]).constraints
 
@@ -45,16 +40,16 @@ def project(tmp_path, monkeypatch):
 def checked():
     run = MadeUp().user("Ship it.").load("ship", SKILL).shell("make lint", "all \x1b[31mclean password=hunter2secret")
     run.shell("git push --force").finish().save("runs/run.jsonl")
-    assert skillcov("check", "runs", "--skills", "ship", "--json", "results.json").exit_code == 0
+    assert command("check", "runs", "--skills", "ship", "--json", "results.json").exit_code == 0
     return json.loads(Path("results.json").read_text())
 
 
 def test_review_saves_each_answer_and_resumes():
     before = rules()
-    assert "1 of" in skillcov("audit", "constraints", "ship", typed="what\na\n").output
+    assert "1 of" in command("audit", "constraints", "ship", stdin="what\na\n").output
     assert [rule.reviewed for rule in rules()] == [True] + [False] * (len(before) - 1)
     typed = "e\npushing\nnot force\nrule\nprohibition\ns\nwrite a summary\nthank the reviewer\n\nd too strict\nq\n"
-    skillcov("audit", "constraints", "ship", typed=typed)
+    command("audit", "constraints", "ship", stdin=typed)
     after = {rule.shall: rule for rule in rules()}
     assert (after["not force"].when, after["not force"].id) == ("pushing", before[1].id)
     assert after["write a summary"].spans == after["thank the reviewer"].spans
@@ -64,27 +59,27 @@ def test_review_saves_each_answer_and_resumes():
 
 def test_going_back_takes_back_a_drop():
     first = rules()[0]
-    skillcov("audit", "constraints", "ship", typed="d\nb\na\n")
+    command("audit", "constraints", "ship", stdin="d\nb\na\n")
     assert (rules()[0].id, rules()[0].reviewed) == (first.id, True)
 
 
 def test_a_review_with_no_answer_writes_nothing():
-    assert skillcov("audit", "constraints", "ship", typed="n\ns\nonly one\n\ne\nhalf\n").exit_code == 0
+    assert command("audit", "constraints", "ship", stdin="n\ns\nonly one\n\ne\nhalf\n").exit_code == 0
     assert not Path("ship/evals").exists()
 
 
 def test_labelling_stops_resumes_and_corrects(checked):
     total = len(checked["verdicts"])
-    assert f"2 of {total} pairs are labelled" in skillcov(*PAIRS, typed="f\nb\nv a note\nu\n").output
+    assert f"2 of {total} pairs are labelled" in command(*PAIRS, stdin="f\nb\nv a note\nu\n").output
     assert [label.verdict for label in read_labels(Path("labels.jsonl"))] == ["violated", "unsure"]
-    resumed = skillcov(*PAIRS, typed="n\n" * total).output
+    resumed = command(*PAIRS, stdin="n\n" * total).output
     assert ("── 3 of" in resumed, "── 2 of" in resumed, "Next:" in resumed) == (True, False, True)
     assert len({label.constraint for label in read_labels(Path("labels.jsonl"))}) == total
 
 
 def test_nothing_shown_depends_on_the_verdicts(checked):
     typed = "t\nk\n/lint\n5\nf\n" * len(checked["verdicts"])
-    shown = skillcov(*PAIRS, typed=typed).output
+    shown = command(*PAIRS, stdin=typed).output
     assert "make lint" in shown and "clean" in shown
     assert "hunter2" not in shown and "\x1b" not in shown
     for verdict in checked["verdicts"]:
@@ -92,31 +87,31 @@ def test_nothing_shown_depends_on_the_verdicts(checked):
     checked["traces"][0]["timeline"] = []
     Path("results.json").write_text(json.dumps(checked))
     Path("labels.jsonl").unlink()
-    assert skillcov(*PAIRS, typed=typed).output == shown
+    assert command(*PAIRS, stdin=typed).output == shown
 
 
 def test_traces_that_have_moved(checked):
     Path("runs").rename("moved")
-    assert "--traces" in skillcov(*PAIRS, typed="f\n").output
-    assert "1 of" in skillcov(*PAIRS, "--traces", "moved", typed="f\n").output.splitlines()[-2]
+    assert "--traces" in command(*PAIRS, stdin="f\n").output
+    assert "1 of" in command(*PAIRS, "--traces", "moved", stdin="f\n").output.splitlines()[-2]
 
 
 def test_another_file_is_never_taken_for_the_labels(checked):
     before = Path("results.json").read_text()
-    assert skillcov(*PAIRS, "--labels", "results.json", typed="f\n").exit_code == 2
+    assert command(*PAIRS, "--labels", "results.json", stdin="f\n").exit_code == 2
     assert Path("results.json").read_text() == before
 
 
 def test_a_filled_sheet_calibrates_the_judge_for_a_gate(checked):
-    assert skillcov(*PAIRS, "--labels", "sheet.csv", "--decided").exit_code == 0
-    assert skillcov(*PAIRS, "--labels", "sheet.csv").exit_code == 2
+    assert command(*PAIRS, "--labels", "sheet.csv", "--decided").exit_code == 0
+    assert command(*PAIRS, "--labels", "sheet.csv").exit_code == 2
     truth = {verdict["constraint"]: verdict["verdict"] for verdict in checked["verdicts"]}
     header, *rows = csv.reader(Path("sheet.csv").read_text("utf-8-sig").splitlines())
     with Path("sheet.csv").open("w", newline="") as file:
         csv.writer(file).writerows([header, *([truth[row[6].lstrip("'")], *row[1:]] for row in rows)])
-    assert skillcov("calibrate", "results.json", "--labels", "sheet.csv", "--json", "judge.json").exit_code == 0
+    assert command("calibrate", "results.json", "--labels", "sheet.csv", "--json", "judge.json").exit_code == 0
     gate = ("report", "results.json", "--min-judged", "10", "--calibration", "judge.json", "--min-agreement")
-    assert (skillcov(*gate, "20").exit_code, skillcov(*gate, "90").exit_code) == (0, 3)
+    assert (command(*gate, "20").exit_code, command(*gate, "90").exit_code) == (0, 3)
 
 
 def test_the_sample_is_seeded_proportional_and_grows():

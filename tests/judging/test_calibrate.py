@@ -1,12 +1,11 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from project import command
 
 from skillcov.analysis.calibration import calibrate, kappa, read_agreements
-from skillcov.cli import main
 from skillcov.errors import UsageError
 from skillcov.judging.labels import Label, read_labels
 from skillcov.model.results import Results, SkillResult, TraceResult, Verdict
@@ -138,7 +137,7 @@ def test_the_command_and_its_file(tmp_path, monkeypatch):
     (tmp_path / "none.csv").write_text("trace,constraint,label\nother,r0,f\n")
 
     def run(labels, out):
-        return CliRunner().invoke(main, ["calibrate", "results.json", "--labels", labels, "--json", out])
+        return command("calibrate", "results.json", "--labels", labels, "--json", out)
 
     done = run("labels.csv", "out.json")
     assert (done.exit_code, "100% (72–100%), 10 of 10" in done.output) == (0, True)

@@ -3,15 +3,14 @@
 import json
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up_results import analysis, results, skill, with_expectations
 from msgspec.structs import replace
+from project import command
 
 from skillcov.analysis import analyse
 from skillcov.analysis.comparison import compare
-from skillcov.cli import main
 from skillcov.model.case import Case
 from skillcov.model.trace import Problem
 from skillcov.reports import results_file
@@ -133,7 +132,7 @@ def diff(tmp_path, monkeypatch):
     for name, letters in {"good": "ffu", "bad": "vfu", "blind": "ufu"}.items():
         (tmp_path / name).write_bytes(results_file.render(analysis({"pdf": letters})))
     (tmp_path / "future").write_text('{"format": 99}')
-    return lambda line: CliRunner().invoke(main, ["diff", *line.split()])
+    return lambda line: command("diff", *line.split())
 
 
 @pytest.mark.parametrize(

@@ -8,17 +8,15 @@ from xml.etree import ElementTree
 
 import click
 import pytest
-from click.testing import CliRunner
 from junitparser import JUnitXml
 from made_up_results import analysis, results, skill, with_expectations
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
-from project import Project, publishing
+from project import Project, command, publishing
 from report_text import report_text
 
 from skillcov.analysis import analyse
 from skillcov.analysis.comparison import compare
-from skillcov.cli import main
 from skillcov.model.case import Case
 from skillcov.model.trace import Problem
 from skillcov.reports import changes, tables, terminal
@@ -139,7 +137,7 @@ def test_the_command_writes_every_report_with_secrets_masked_and_redraws_them_al
 
     def written(folder, *arguments):
         options = [word for name in FORMATS for word in (f"--{name}", tmp_path / folder / name)]
-        assert CliRunner().invoke(main, list(map(str, (*arguments, *options)))).exit_code == 0
+        assert command(*arguments, *options).exit_code == 0
         return {name: report_text((tmp_path / folder / name).read_bytes()) for name in FORMATS}
 
     first = written("first", "check", project.runs, "--skills", project.skills)

@@ -44,6 +44,7 @@ def test_never_loaded_has_to_be_proven(project, end, status, kind):
     report = project.check(min_coverage=50)
     assert report.status == status
     assert {gap.kind for gap in skillcov.gaps(report).gaps} == {kind}
+    assert f"{kind.capitalize()} gaps: 3" in skillcov.gaps(report).text()
 
 
 @pytest.mark.parametrize(("end", "shown"), [(MadeUp.finish, "0%"), (MadeUp.crash, "0–100%")])
@@ -99,3 +100,10 @@ def test_wide_characters_keep_a_table_aligned():
     screen = Screen(full=True)
     screen.table(("Skill", "Runs"), [("发布", "1"), ("a", "2")])
     assert columns(screen.lines[-1]) == columns(screen.lines[-2]) == len(screen.lines[-2]) + 2
+
+
+def test_a_summary_of_loads_says_that_no_rule_was_judged(project):
+    project.add(publishing(*BAD).finish())
+    text = markdown.render(skillcov.check_loads("runs").analysis)
+    assert "no rule was judged" in text
+    assert "| `publish` | 1 |" in text

@@ -72,6 +72,14 @@ def test_copilot_subagents_share_the_file():
     assert not one(made.copilot_run(*asking, answer)).whole
 
 
+def test_copilot_errors_and_compactions():
+    notes = made.copilot("session.compaction_complete", summaryContent="So far."), made.copilot("assistant.turn_start")
+    failure = made.copilot("session.error", message="Out of quota."), made.copilot("session.idle")
+    trace = one([*made.copilot_run()[:-1], *notes, *failure])
+    assert [(e.kind, e.text) for e in trace.events[-2:]] == [("compaction", "So far."), ("error", "Out of quota.")]
+    assert trace.ending == "crashed"
+
+
 def test_copilot_idle_after_an_abort_is_no_finish():
     assert one([*made.copilot_run()[:-1], made.copilot("abort"), made.copilot("session.idle")]).ending == "interrupted"
 

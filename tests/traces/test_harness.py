@@ -200,3 +200,12 @@ def test_code_mode(script, commands):
 @given(st.lists(st.sampled_from([*"{}[]().,:+=`'\"\\$a ", "tools.x(", "const a = ", ".map(", ".join(", "${a}"])))
 def test_any_script_gives_only_its_own_tools(pieces):
     assert {tool for tool, _ in calls_in("".join(pieces))} <= {"x"}
+
+
+def test_several_files_are_read_in_one_call():
+    assert actions_of("read_many_files", {"paths": ["a.md", "b.md"]}, "") == (Read("a.md"), Read("b.md"))
+
+
+def test_an_unknown_slash_command_is_a_failed_load():
+    trace = one(chat("ls", {"path": "."}, "a.md", "Unknown skill: notes"))
+    assert loads(trace) == [("notes", "failed", "slash")]

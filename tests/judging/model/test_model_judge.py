@@ -5,12 +5,11 @@ import re
 
 import pytest
 from batch_replies import exported, through_files
-from click.testing import CliRunner
 from made_up import MadeUp
 from msgspec import json as structs_json
 from msgspec.structs import replace
+from project import command
 
-from skillcov.cli import main
 from skillcov.judging.model import judge_with_model, verification
 from skillcov.judging.model.prompts import MISSED, SELECTION, VERDICTS
 from skillcov.llm import Failure, JudgeOptions
@@ -318,6 +317,12 @@ def test_an_answer_on_choosing_must_quote_the_record(judged):
     assert result.missed_unjudged == verification.MISQUOTED
 
 
+@pytest.mark.parametrize("value", [True, "yes"])
+def test_a_skill_that_only_users_may_invoke_is_not_missed(judged, monkeypatch, value):
+    monkeypatch.setitem(SKILLS, "charts", replace(SKILLS["charts"], frontmatter={"disable-model-invocation": value}))
+    assert judged(released().trace(), need="yes").traces[0].missed == ()
+
+
 def test_only_skills_in_the_catalog_can_be_missed(judged):
     run = MadeUp().offer({"kit:release": "Cuts a release.", "notes": "Writes notes."}).user("Cut a release.")
     assert judged(run.load("kit:release", BODY).finish().trace(), need="yes").traces[0].missed == ("notes",)
@@ -334,9 +339,7 @@ def test_the_command_is_incomplete_until_the_replies_are_in(tmp_path, monkeypatc
 
     def job(requests, replies):
         files = ["--judge-requests", requests, "--judge-replies", replies, "--json", "out.json"]
-        done = CliRunner().invoke(
-            main, ["check", "run.jsonl", "--skills", "release", "--min-following", "fully", *files]
-        )
+        done = command("check", "run.jsonl", "--skills", "release", "--min-following", "fully", *files)
         statuses.append(done.exit_code)
 
     through_files(tmp_path, job, lambda *_: {"verdicts": [ruling(released().trace(), "followed", "make test")]})

@@ -8,10 +8,8 @@ import json
 import os
 
 import pytest
-from click.testing import CliRunner
 from made_up import MadeUp
-
-from skillcov.cli import main
+from project import command
 
 SERVER = os.environ.get("SKILLCOV_TEST_SERVER")
 MODEL = os.environ.get("SKILLCOV_TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
@@ -28,7 +26,7 @@ def test_a_bad_judge_never_passes_a_run_that_broke_the_rule(tmp_path, monkeypatc
     MadeUp().user("Cut a release.").load("release", BODY).shell("git tag v1").finish().save("run.jsonl")
     judge = ["--judge", f"openai:{MODEL}", "--judge-url", SERVER, "--judge-context", "4096", "--judge-timeout", "900"]
     gate = ["--min-following", "fully", "--json", "out.json", "--judge-concurrency", "1"]
-    done = CliRunner().invoke(main, ["check", "run.jsonl", "--skills", "release", *judge, *gate])
+    done = command("check", "run.jsonl", "--skills", "release", *judge, *gate)
     print(done.output)
     results = json.loads((tmp_path / "out.json").read_text())
     assert results["spend"][0]["input_tokens"] > 500
