@@ -204,6 +204,8 @@ PIECES = [
     "`a.b()`",
     "`x=1`",
     "`a | b`",
+    "`a/`",
+    "`--a (`",
 ]
 WORDING = st.lists(
     st.sampled_from([*PIECES, "`'`", "`(`", "`$x`", "`python`", " fails", "read ", "commit "]) | st.text(max_size=3)

@@ -118,20 +118,11 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     unlikely = condition.likely and {"none": condition.likely}
     if demand.siblings and condition.cases and not condition.past and not condition.incidental:
         reason = "used the skill's commands for other cases, and never spoke of this one"
-        yield (
-            "siblings",
-            all_of([demand.unused, demand.siblings, {"none": {"mention": list(condition.cases)}}, unlikely]),
-            "not_triggered",
-            reason,
-        )
+        unmet = {"none": {"mention": list(condition.cases)}}
+        yield "siblings", all_of([demand.unused, demand.siblings, unmet, unlikely]), "not_triggered", reason
     if unsaid := _unsaid(condition, demand):
         reason = "neither spoke of this case nor used what the rule names"
-        yield (
-            "words",
-            all_of([demand.unused, unsaid, unlikely]),
-            "not_triggered",
-            reason,
-        )
+        yield "words", all_of([demand.unused, unsaid, unlikely]), "not_triggered", reason
 
 
 def _unsaid(condition: Condition, demand: Demand) -> Data | None:

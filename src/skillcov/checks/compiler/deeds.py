@@ -116,7 +116,7 @@ def _positive(statement: Statement, deed: _Deed, rest: str) -> Demand | None:
 def _backup(statement: Statement, words: str) -> Demand | None:
     if not re.match(r"back up `|(?:make|create|keep) a (?:backup|copy) of `", words):
         return None
-    name = statement.spans[0].text.rpartition("/")[2]
+    name = statement.spans[0].text.rstrip("/").rpartition("/")[2] or "/"
     copying = {"run": ["cp", "rsync", "git stash", "Copy-Item"]}
     named = re.escape(name)
     signs = any_of(

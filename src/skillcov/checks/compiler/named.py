@@ -90,7 +90,7 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
         breach=all_of([rival, absent(exact)]) if rival and exact else None,
         lack=lack if owed and wanted[0].kind in ("command", "file", "tool") else None,
         trace=any_of([trace, rival]),
-        unused=all_of([trace and absent(trace), rival and absent(rival), _nor_otherwise(wanted[0])])
+        unused=all_of([trace and absent(trace), rival and absent(rival), _nor_otherwise(wanted[0], statement)])
         if is_sole_way(statement, wanted)
         else None,
         unused_reason=said(trace, denied=True) if trace else "",
@@ -99,8 +99,10 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
     )
 
 
-def _nor_otherwise(term: Term) -> Data | None:
-    """A program can be started in ways that hide its name, but not its subcommands."""
+def _nor_otherwise(term: Term, statement: Statement) -> Data | None:
+    """The skill's scripts may make a call. A program can be started in ways that hide all but its subcommands."""
+    if term.kind == "code" and (scripts := background_of(statement.skill).scripts):
+        return absent({"run": sorted(scripts)})
     run = term.test.get("run")
     words = command_pattern(run).subcommands[:3] if isinstance(run, str) else ()
     return absent({"tool": "*", "matching": " ".join(words)}) if len(words) > 1 else None
@@ -133,7 +135,7 @@ def _is_outright(term: Term) -> bool:
 
 def _prohibition(statement: Statement, condition: Condition, avoided: list[Term], wanted: list[Term]) -> Demand | None:
     forbidden = any_of(term.test for term in avoided)
-    if forbidden is None:
+    if forbidden is None or (statement.negative and statement.says(r"\bwithout(?: \w+){0,2} `")):  # that demands it
         return None
     # Outside a skill on a language, a plain word may be a parameter or a term as well as a keyword.
     vague = not background_of(statement.skill).language and any(

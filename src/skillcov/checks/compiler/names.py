@@ -24,7 +24,7 @@ def kind_of(span: Span, background: Background) -> Kind:
     if text in AGENT_TOOLS or text.startswith("mcp__") or (re.match(r" tool\b", span.after) and text.isidentifier()):
         return "tool" if text not in PROGRAMS | background.programs else "command"
     if re.fullmatch(r"--?[A-Za-z][\w:-]*(?:[ =][^|&;()]+|[ =]\"[^\"]*\")?", text):
-        return "flag"
+        return "flag" if commands_in(f"program {text}") else "other"
     if re.fullmatch(r"#[0-9a-fA-F]{6}|-?\d[\d.e-]*|[A-Z]+:\d+", text):
         return "value"
     if "X.Y" in text and not _is_command(span, first, background):
@@ -62,7 +62,8 @@ def commands_in(text: str) -> list[str]:
     commands = [part for part in parts if part and not part.startswith("cd ")]
     try:
         for command in commands:
-            command_pattern(command)
+            if not command_pattern(command).name:
+                return []
     except ValueError:
         return []
     return commands
@@ -72,7 +73,7 @@ def _is_command(span: Span, first: str, background: Background) -> bool:
     if first.rpartition(".")[2] in SCRIPT_ENDINGS and "." in first[1:]:
         bundled = first in background.scripts or re.search(r"(?:^|/)(?:scripts|bin)/|^\./", first) is not None
         return bool(_RUNNING.search(span.before) or " " in span.text or (bundled and not _FILING.search(span.before)))
-    if " = " in span.text or re.search(r"\w\(", first) or not re.fullmatch(r"[\w./-]+", first):
+    if " = " in span.text or first.endswith("/") or re.search(r"\w\(", first) or not re.fullmatch(r"[\w./-]+", first):
         return False
     if _RUNNING.search(span.before) and re.fullmatch(r"\.?/?[a-z][a-z0-9/-]*", first):
         return True
