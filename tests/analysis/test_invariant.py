@@ -41,8 +41,8 @@ def saved(project, scripts):
     return files
 
 
-def failing(report):
-    return {str(gate) for gate in GATES if report.gated(**gate).status}
+def failing(report, gates=GATES):
+    return {str(gate) for gate in gates if report.gated(**gate).status}
 
 
 @given(runs, st.randoms(use_true_random=False))
@@ -71,9 +71,10 @@ def test_cutting_or_ruining_a_trace_never_turns_a_gate_green(scripts):
         project = Project(folder)
         file = saved(project, scripts)[0]
         before = failing(project.check())
+        gates = [gate for gate in GATES if str(gate) in before]
         for data in damaged(file.read_bytes()):
             file.write_bytes(data)
-            assert before <= failing(project.check()), data
+            assert before == failing(project.check(), gates), data
 
 
 @settings(max_examples=30)

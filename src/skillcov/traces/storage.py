@@ -174,7 +174,7 @@ def load(path: str) -> bytes:
         return _limited(remote.fetch(path, MAX_BYTES + 1))
     with open(path, "rb", buffering=0) as file:
         if os.fstat(file.fileno()).st_size > MAX_BYTES:
-            raise _too_large()
+            raise too_large()
         return file.readall()
 
 
@@ -205,9 +205,9 @@ def _decompressing(head: bytes, file: io.FileIO | io.BytesIO) -> io.BufferedIOBa
 
 def _limited(data: bytes) -> bytes:
     if len(data) > MAX_BYTES:
-        raise _too_large()
+        raise too_large()
     return data
 
 
-def _too_large() -> OSError:
+def too_large() -> OSError:
     return OSError(errno.EFBIG, f"it holds more than {MAX_BYTES // 2**20} MB")

@@ -1,6 +1,5 @@
 """Inspect's logs, as JSON or as `.eval` archives. Each sample and epoch is a run."""
 
-import errno
 import io
 import struct
 import zipfile
@@ -40,7 +39,7 @@ def _archive(data: bytes) -> tuple[Record, Iterator[Node]]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     members = {member.filename: member for member in archive.infolist()}  # a retried sample is stored again
     if sum(member.file_size for member in members.values()) > storage.MAX_BYTES:
-        raise OSError(errno.EFBIG, f"it holds more than {storage.MAX_BYTES // 2**20} MB")
+        raise storage.too_large()
 
     def value(member: zipfile.ZipInfo) -> Any:
         if member.compress_type != _ZSTD_METHOD:
