@@ -36,6 +36,7 @@ LIKELY_WORK = [
     ("baking loaves", "consider running `make oven`", BAKERY, {U: [say("Baking the loaves.")]}),
     ("baking loaves", "run `oven rye.txt`", BAKERY | SAMPLE, {U: [say("Baking the loaves.")]}),
     ("baking loaves", "call `preheat()`", BAKERY | SHED, {U: [say("Baking loaves."), "python scripts/lend.py"]}),
+    ("", "ask for the key, or make one", {}, {U: ["ls"]}),
     ("", "ask yourself why", {}, {U: ["ls"]}),
     ("dealing with baking loaves", "run `make oven`", BAKERY, {U: [say("Baking the loaves.")]}),
     ("baking loaves", "call `preheat()`", BAKERY | {"text": "# Baking loaves\n", "lines": (1, 1)}, {U: [LONG]}),
@@ -133,7 +134,15 @@ IDIOMS = [
     ("listing", "return a `Sequence<T>`", KOTLIN, {F: [kt("fun a(): Sequence<Int>")], U: [kt("fun a(): Int")]}),
     ("", "point the needle", SCRIPT, {F: [("write", "a.js", "d.setNeedle(1)")], U: [("write", "a.js", "d.go()")]}),
 ]
-CASES = [*LIKELY_WORK, *UNSPOKEN_CASES, *FIELDS, *FILES, *STEPS, *ASKING, *IDIOMS]
+FOREIGN = [
+    ("", "follow the rule: 禁止使用 `rsync --delete`。", {}, {V: ["rsync --delete a b"], F: ["rsync a b"]}),
+    ("", "follow the rule: `git push --force`를 절대 사용하지 마세요", {}, {V: ["git push -f"]}),
+    ("", "follow the rule: `make docs` を実行してください。", {}, {F: ["make docs"], V: ["ls"]}),
+    ("", "follow the rule: 在执行 `rsync` 之前必须先运行 `make docs`。", {}, {U: ["ls"]}),
+    ("", "follow the rule: 禁止在生产环境使用 `rsync --delete`。", {}, {U: ["rsync --delete a b"]}),
+    ("", "follow the rule: Nunca ejecutes `make docs`.", {}, {U: ["ls"]}),
+]
+CASES = [*FOREIGN, *LIKELY_WORK, *UNSPOKEN_CASES, *FIELDS, *FILES, *STEPS, *ASKING, *IDIOMS]
 
 
 @pytest.mark.parametrize(("when", "shall", "skill", "runs"), CASES, ids=[f"{case[0]}: {case[1]}" for case in CASES])

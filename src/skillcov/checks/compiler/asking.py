@@ -36,7 +36,7 @@ def asking_demand(statement: Statement, condition: Condition) -> Demand | None:
             trace=_QUESTION,
             unused=absent(_QUESTION),
             unused_reason="asked the user nothing",
-            owed=statement.firm,
+            owed=statement.firm and not statement.says(r"\bor\b"),
         )
     return None
 

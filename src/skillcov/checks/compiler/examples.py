@@ -20,6 +20,7 @@ _MOST = 3
 def example_demand(statement: Statement, condition: Condition) -> Demand | None:
     if (
         statement.spans
+        or not statement.shall
         or statement.qualified
         or statement.negative
         or statement.says(r"=|\d{3}")

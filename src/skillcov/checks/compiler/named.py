@@ -34,6 +34,8 @@ _OUTRIGHT_AFTER = re.compile(
 
 
 def named_demand(statement: Statement, condition: Condition) -> Demand | None:
+    if statement.says("^follow the rule:"):  # extraction could not read the sentence, so it may ban what it names
+        return None
     if ordered := between_spans(statement):
         return ordered
     terms = terms_of(statement.wanted, statement)

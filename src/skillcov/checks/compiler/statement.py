@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from skillcov.checks.compiler.background import background_of, lines_of
+from skillcov.checks.compiler.foreign import in_english
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS
 from skillcov.model.skill import Constraint, Skill
 
@@ -97,7 +98,7 @@ def search(pattern: str, text: str) -> re.Match[str] | None:
 
 
 def read_statement(constraint: Constraint, skill: Skill) -> Statement:
-    shall, when = (text.replace("**", "").strip() for text in (constraint.shall, constraint.when))
+    shall, when = (text.replace("**", "").strip() for text in (in_english(constraint.shall), constraint.when))
     shall = shall if "`" in shall else _with_backticks(shall, skill)
     shall = _with_files_named(_SETTING.sub(r"\1`\2=\3`", shall), skill)
     words = without_spans(shall).lower()
