@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import time
@@ -71,12 +70,13 @@ class Machine:
             sys.exit(f"{process.args} ended with {process.returncode}:\n{text[-2000:]}")
         return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), text)
 
-    def in_turns(self, runs: Mapping[str, Callable[[], Timing]]) -> dict[str, Timing]:
-        """The median time and the highest peak of each. They take turns, so that a busy spell hits all alike."""
-        rounds = [{name: run() for name, run in runs.items()} for _ in range(self.repeats)]
+    def in_turns(self, runs: Mapping[str, Callable[[], Timing]], *, short: bool = False) -> dict[str, Timing]:
+        """The least time, since other work only ever adds to it, and the highest peak. They take turns."""
+        repeats = self.repeats * (6 if short else 1)  # a short run is the more easily disturbed
+        rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
         return {
             name: Timing(
-                statistics.median(one[name].seconds for one in rounds),
+                min(one[name].seconds for one in rounds),
                 max(one[name].megabytes for one in rounds),
                 rounds[-1][name].output,
             )

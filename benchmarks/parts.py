@@ -79,6 +79,10 @@ def beside_the_peer(bench: Bench) -> Table:
             {
                 "extract": partial(peer, ROOT / "benchmarks/peer.py", "extract", traces),
                 "loads": partial(bench.ours, "loads", traces, "--json", "out.json", runs=RUNS),
+            },
+            short=True,
+        ) | bench.machine.in_turns(
+            {
                 "experiment": partial(peer, ROOT / "benchmarks/peer.py", "experiment", traces),
                 "check": partial(bench.check, traces, RUNS),
                 "rerun": partial(_rerun, bench, traces),
@@ -94,7 +98,7 @@ def beside_the_peer(bench: Bench) -> Table:
         "`check`, one small trace, every skill": partial(bench.check, bench.small, 1),
         "The same, with the skills' rules cached": partial(bench.check, twin, 1, cold=False),
     }
-    found = bench.machine.in_turns({"import": partial(peer, "-c", "import strands_evals"), **small})
+    found = bench.machine.in_turns({"import": partial(peer, "-c", "import strands_evals"), **small}, short=True)
     for work in small:
         yield row(work, found[work], "importing the peer", found["import"], 0 if "cached" in work else 3)
 

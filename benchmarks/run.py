@@ -24,8 +24,10 @@ PARTS = {
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference", type=Path, help="the folder that holds corpus/traces and corpus/skills")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[:-1], help="`many` needs 8 GB of disk")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument(
+        "--parts", nargs="+", choices=PARTS, default=list(PARTS)[:-1], help="`many` needs 11 GB of disk"
+    )
+    parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("--work", type=Path, help="keep the environments and inputs here, for the next run")
     given = parser.parse_args()
     if not (given.reference / "corpus" / "skills").is_dir():
