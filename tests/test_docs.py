@@ -39,3 +39,9 @@ def test_the_settings_example(project):
     project.write("skillcov.toml", blocks("docs/commands.md", "toml")[0])
     assert "PASSED" in command("check").output
     assert (project.root / "build/skillcov.html").exists()
+
+
+def test_the_readme_shows_the_examples_real_output(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    output = command("check", "examples/runs", "--skills", "examples/skills", "--cases", "examples/cases.json").output
+    assert set(blocks("README.md", "text")[0].splitlines()) - {"…"} <= set(output.splitlines())
