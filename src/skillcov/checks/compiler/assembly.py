@@ -73,7 +73,7 @@ def _impossible(condition: Condition, demand: Demand) -> Iterator[_Rule]:
 def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     arose = None if demand.specific else condition.arose
     settled = bool(arose or demand.specific or condition.always)
-    if settled or not condition.incidental:
+    if settled or not (condition.incidental or condition.narrowed):
         reason = demand.breach_reason or (said(demand.breach) if demand.breach else "")
         yield demand.mechanism, demand.breach and _given(arose, demand.breach), "violated", reason
     if demand.done and (settled or not (condition.incidental and demand.kept)):
@@ -84,7 +84,8 @@ def _covered(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     if demand.lack and (condition.binding or condition.arose):
         yield f"{demand.mechanism} lack", all_of([condition.arose, demand.lack]), "violated", said(demand.lack)
     elif demand.owed and demand.unused:
-        given = condition.arose or condition.likely
+        # A library has several names and a file may be right already, so there a likely condition is too little.
+        given = condition.arose or (None if demand.mechanism in ("code", "file") else condition.likely)
         # A rule on code that has no condition still binds only some code.
         if given or (condition.binding and demand.mechanism not in ("code", "idiom")):
             yield f"{demand.mechanism} unused", all_of([given, demand.unused]), "violated", demand.unused_reason
@@ -116,10 +117,6 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
     if not demand.unused or condition.arose or condition.always:
         return
     unlikely = condition.likely and {"none": condition.likely}
-    if demand.siblings and condition.cases and not condition.past and not condition.incidental:
-        reason = "used the skill's commands for other cases, and never spoke of this one"
-        unmet = {"none": {"mention": list(condition.cases)}}
-        yield "siblings", all_of([demand.unused, demand.siblings, unmet, unlikely]), "not_triggered", reason
     if unsaid := _unsaid(condition, demand):
         reason = "neither spoke of this case nor used what the rule names"
         yield "words", all_of([demand.unused, unsaid, unlikely]), "not_triggered", reason
@@ -128,6 +125,8 @@ def _unspoken(condition: Condition, demand: Demand) -> Iterator[_Rule]:
 def _unsaid(condition: Condition, demand: Demand) -> Data | None:
     """That the condition's own words never came up, where a run that met the case would have used them."""
     if demand.mechanism not in ("command", "file", "code", "value", "ask"):
+        return None
+    if demand.mechanism == "file" and demand.done and "read" not in demand.done:  # owed for work of any name
         return None
     if condition.past or condition.known or (condition.central and demand.mechanism != "command"):
         return None

@@ -14,7 +14,7 @@ from skillcov.checks.patterns import literal
 # The point of such a rule is a time, a limit or an extent that the name alone does not show.
 _MORE_THAN_USE = re.compile(
     r"\b(?:before(?! (?:considering|finishing|continuing|proceeding))|after|until|"
-    r"once|twice|only|then|every|always|exactly|in order|at (?:least|most)|"
+    r"once|twice|first\.?$|only|then|every|always|exactly|in order|at (?:least|most)|"
     r"within|no more|for each|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
 )
 _MOST_WORDS_AFTER = 6

@@ -105,9 +105,12 @@ def condition_of(statement: Statement) -> Condition:
         ),
         asked=asked_for(statement),
         by_user=when.startswith("the user"),
-        telling=() if arose else telling_words(statement),
+        # Work that the rule itself has two names for may go by a third.
+        telling=() if arose or (activity and " or " in when) else telling_words(statement),
         activity=activity,
         trouble=not activity and bool(_NEGATED.search(when) or _TROUBLE.search(when)),
+        narrowed=search(r"\b(?:non-\w+|outside|except|other than|production|library|public|exported)\b", when)
+        is not None,
         incidental=not activity and not _NEEDED.search(when),
     )
 

@@ -14,7 +14,7 @@ from skillcov.checks.compiler.caution import (
     offers_another_way,
 )
 from skillcov.checks.compiler.order import SUCCEEDING, afterwards, anchor_of, between_spans, in_order
-from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, from_start, said
+from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of, any_of, said
 from skillcov.checks.compiler.statement import Statement
 from skillcov.checks.compiler.terms import Term, numbers_in, proper_names_in, terms_of
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, PROGRAMS, RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
@@ -97,7 +97,6 @@ def named_demand(statement: Statement, condition: Condition) -> Demand | None:
         else None,
         unused_reason=said(trace, denied=True) if trace else "",
         owed=owed and wanted[0].kind != "value" and not is_sample(statement),
-        siblings=_siblings(wanted[0], statement),
     )
 
 
@@ -108,19 +107,6 @@ def _nor_otherwise(term: Term, statement: Statement) -> Data | None:
     run = term.test.get("run")
     words = command_pattern(run).subcommands[:3] if isinstance(run, str) else ()
     return absent({"tool": "*", "matching": " ".join(words)}) if len(words) > 1 else None
-
-
-def _siblings(term: Term, statement: Statement) -> Data | None:
-    """The skill's other scripts, or other subcommands of its own program."""
-    run = term.test.get("run")
-    if not isinstance(run, str):
-        return None
-    background, pattern = background_of(statement.skill), command_pattern(run)
-    if pattern.name in background.scripts and len(background.scripts) > 1:
-        return from_start({"run": sorted(background.scripts - {pattern.name})})
-    if len(pattern.subcommands) > 2:
-        return from_start({"run": " ".join((pattern.name, *pattern.subcommands[:-1]))})
-    return None
 
 
 def _main_terms(wanted: list[Term]) -> list[Term]:

@@ -31,8 +31,6 @@ class Demand(Struct, frozen=True, kw_only=True):
     unused_reason: str = ""
     owed: bool = False
     """`unused` is a violation wherever the condition very likely arose."""
-    siblings: Data | None = None
-    """The run used another of the skill's own commands, so it was working the skill's way."""
     ambiguous: bool = False
     """The skill uses the same thing in other cases too, so `done` does not tell which case this was."""
     kept: bool = False
@@ -73,6 +71,8 @@ class Condition(Struct, frozen=True, kw_only=True):
     """It names a kind of work, as "loading tables" does."""
     trouble: bool = False
     """Something has failed or is lacking."""
+    narrowed: bool = False
+    """It leaves some of the work out, as "non-test code" does, so a breach somewhere may be none."""
     incidental: bool = False
     """A state of affairs, such as a failure, rather than a kind of work."""
 

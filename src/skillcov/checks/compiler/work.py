@@ -47,7 +47,13 @@ WORK = (
         rf"commit(?:ting|s)?(?: a group of)?{_WHAT}|{_MAKING} {_A}commit(?: message)?s?|"
         rf"a commit {_passive('made|created')}",
         COMMIT,
-        {"any": [STAGE, {"reply": "any", "matching": r"(?i)commit message|^\W*[a-z]+\([\w-]+\)!?: "}]},
+        {
+            "any": [
+                STAGE,
+                {"run": ["git cherry-pick", "git revert", "git merge"]},
+                {"reply": "any", "matching": r"(?i)commit message|^\W*[a-z]+\([\w-]+\)!?: "},
+            ]
+        },
     ),
     Work(r"^staging\b", rf"staging{_WHAT}(?: for {_A}commits?)?", STAGE, COMMIT),
     Work(r"^(?:force-)?pushing\b|\bto push\b|\bpush (?:fails|is rejected)", rf"push(?:ing|es)?{_WHAT}", PUSH),
