@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from skillcov import late
 from skillcov.activity.paths import base_name
 from skillcov.activity.python_facts import python_facts
 from skillcov.activity.syntax import MAX_SOURCE
@@ -16,7 +17,7 @@ _EXTENSIONS = {
     "css": "css scss", "terraform": "tf", "elixir": "ex exs",
 }  # fmt: skip
 _LANGUAGES = {extension: language for language, listed in _EXTENSIONS.items() for extension in listed.split()}
-_SHEBANG = re.compile(r"#![^\n]{0,80}?\b(?:(?P<python>python)|(?P<shell>(?:ba|z|da)?sh\b)|(?P<javascript>node))")
+_SHEBANG = late.pattern(r"#![^\n]{0,80}?\b(?:(?P<python>python)|(?P<shell>(?:ba|z|da)?sh\b)|(?P<javascript>node))")
 
 _STRINGS = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 _BLOCK = r"/\*.*?(?:\*/|\Z)"

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.activity.ledger import Ledger, Moment
 from skillcov.activity.patches import apply_patch
 from skillcov.activity.paths import base_name, is_file
@@ -16,8 +17,8 @@ _SILENT = {"cd", "export", "set", "unset", "true", ":", "mkdir", "chmod", "test"
 _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
 _USUAL_OUTPUT_OPTIONS = ("-o", "--output", "--out", "--outfile", "--output-file", "--out-file", "--output-path")
 _OTHER_USE_OF_O = {"grep", "egrep", "rg", "ag", "find", "ls", "ps", "ssh", "scp", "unzip", "tar", "mount", "rsync"}
-_FILE_NAME = re.compile(r"(?!-)[^=,*{}]*\.[A-Za-z]\w{0,9}")
-_PLAIN_SUBSTITUTION = re.compile(r"s([/|#,@])((?:(?!\1)[^\\\[\]*+?^$(){}|&\n])++)\1((?:(?!\1)[^\\&\n])*+)\1(g?)")
+_FILE_NAME = late.pattern(r"(?!-)[^=,*{}]*\.[A-Za-z]\w{0,9}")
+_PLAIN_SUBSTITUTION = late.pattern(r"s([/|#,@])((?:(?!\1)[^\\\[\]*+?^$(){}|&\n])++)\1((?:(?!\1)[^\\&\n])*+)\1(g?)")
 
 
 def perform(program: str, arguments: Sequence[str], given: Stream, ledger: Ledger, moment: Moment) -> Stream:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.activity.effects import known_text
 from skillcov.activity.scope import Frame, Scope
 from skillcov.activity.streams import AsWritten
@@ -15,7 +15,7 @@ from skillcov.activity.syntax import Substitution, Variable, Word
 if TYPE_CHECKING:
     from skillcov.activity.shell import Walk
 
-_BLANKS = re.compile(r"\s+")
+_BLANKS = late.pattern(r"\s+")
 _FIELD_BREAK = "\0"
 
 

@@ -1,13 +1,12 @@
 """Applying `*** Begin Patch` blocks and unified diffs to the ledger."""
 
-import re
-
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.activity.ledger import Ledger, Mode, Moment
 
-_FILE_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.+)")
-_HUNK_HEADER = re.compile(r"@@ -(\d{1,11})(?:,(\d{1,11}))? \+\d+(?:,(\d{1,11}))? @@")
+_FILE_HEADER = late.pattern(r"\*\*\* (Add File|Update File|Delete File|Move to): (.+)")
+_HUNK_HEADER = late.pattern(r"@@ -(\d{1,11})(?:,(\d{1,11}))? \+\d+(?:,(\d{1,11}))? @@")
 _MODES: dict[str, Mode] = {"Add File": "write", "Update File": "edit", "Delete File": "delete"}
 
 

@@ -1,10 +1,11 @@
 """Paths as traces name them, on any system. None of them is ever opened."""
 
 import posixpath
-import re
 
-_ROOTED = re.compile(r"[/~$%]|[A-Za-z]:(?:/|$)|\w+://")
-_MOUNTED_DRIVE = re.compile(r"(?:/mnt|/cygdrive)?/([A-Za-z])(?=/|$)")
+from skillcov import late
+
+_ROOTED = late.pattern(r"[/~$%]|[A-Za-z]:(?:/|$)|\w+://")
+_MOUNTED_DRIVE = late.pattern(r"(?:/mnt|/cygdrive)?/([A-Za-z])(?=/|$)")
 _NOT_FILES = {"", "-", "/dev/null", "/dev/stdout", "/dev/stderr", "/dev/stdin", "/dev/tty", "nul", "$null"}
 _MAX_PATH = 4096
 

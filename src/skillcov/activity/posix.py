@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from skillcov import late
 from skillcov.activity.grammars import syntax_tree
 from skillcov.activity.heredocs import HERE_STRING, HEREDOC, Heredoc, lift
 from skillcov.activity.syntax import (
@@ -30,20 +31,20 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MENDING_ROUNDS = 4
-_PLAIN = re.compile(r"[\w./:@%+,-]+(?: +(?:[\w./:@%+,=*~-]+|'[^']*+'|\"[^\"$`\\]*+\")(?= |\Z))*+", re.ASCII)
-_PLAIN_WORD = re.compile(r"'([^']*)'|\"([^\"]*)\"|(\S+)")
+_PLAIN = late.pattern(r"[\w./:@%+,-]+(?: +(?:[\w./:@%+,=*~-]+|'[^']*+'|\"[^\"$`\\]*+\")(?= |\Z))*+", re.ASCII)
+_PLAIN_WORD = late.pattern(r"'([^']*)'|\"([^\"]*)\"|(\S+)")
 _KEYWORDS = {"if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "function"}
 _SEQUENCES = {"list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
 _COMMANDS = {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
 _OPERATORS = {"&&", "||", "|", "|&"}
-_WINDOWS_PATH = re.compile(r"[A-Za-z]:\\\w|[\w.-]+\\[\w.-]+\\[\w.]")
-_VARIABLE = re.compile(r"\$(\w+|@)|\$\{(\w+)\}")
+_WINDOWS_PATH = late.pattern(r"[A-Za-z]:\\\w|[\w.-]+\\[\w.-]+\\[\w.]")
+_VARIABLE = late.pattern(r"\$(\w+|@)|\$\{(\w+)\}")
 _UNFOLLOWED = ("simple_expansion", "expansion", "arithmetic_expansion", "array")
 _UNKNOWN = Variable("?", "", quoted=True)
 """Adds no text to a word, and makes its value unknown."""
-_BARE_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_QUOTED_ESCAPE = re.compile(r'\\([$`"\\])')
-_IN_HEREDOC = re.compile(r"\\([$`\\\n])|\$(\w+)|\$\{(\w+)\}|\$\(((?:[^()]|\([^()]*+\))*+)\)|`([^`]*+)`|(\$\()")
+_BARE_ESCAPE = late.pattern(r"\\(.)", re.DOTALL)
+_QUOTED_ESCAPE = late.pattern(r'\\([$`"\\])')
+_IN_HEREDOC = late.pattern(r"\\([$`\\\n])|\$(\w+)|\$\{(\w+)\}|\$\(((?:[^()]|\([^()]*+\))*+)\)|`([^`]*+)`|(\$\()")
 
 
 def parse(source: str, depth: int = 0) -> Parsed:

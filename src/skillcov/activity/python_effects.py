@@ -1,7 +1,6 @@
 """The files that Python code plainly opens, and the commands that it plainly starts."""
 
-import re
-
+from skillcov import late
 from skillcov.activity.code import facts_of
 from skillcov.activity.ledger import Ledger, Moment
 from skillcov.activity.paths import is_file
@@ -11,13 +10,13 @@ _STARTERS = {"os.system", "os.popen"} | {
     f"subprocess.{name}" for name in ("run", "call", "check_call", "check_output", "Popen", "getoutput")
 }
 _OPENERS = {"open", "io.open", "codecs.open", "gzip.open", "zipfile.ZipFile"}
-_READERS = re.compile(r"read_\w+|load_workbook|loadtxt|genfromtxt|imread|load|open")
-_WRITERS = re.compile(r"to_(?:csv|excel|json|parquet|pickle|file|html)|save|savefig|savetxt|imwrite|ExcelWriter")
-_WORTH_PARSING = re.compile(
+_READERS = late.pattern(r"read_\w+|load_workbook|loadtxt|genfromtxt|imread|load|open")
+_WRITERS = late.pattern(r"to_(?:csv|excel|json|parquet|pickle|file|html)|save|savefig|savetxt|imwrite|ExcelWriter")
+_WORTH_PARSING = late.pattern(
     r"open\(|subprocess|system\(|\.read_|\.write_|\.to_|\.save|load_workbook|load\(|txt\(|\.im[rw]|ExcelWriter|ZipFile"
     r"|remove\(|unlink\("
 )
-_LIST_ITEM = re.compile(r"""\s*+(?:"([^"]*+)"|'([^']*+)'|([^,]++))\s*+,?""")
+_LIST_ITEM = late.pattern(r"""\s*+(?:"([^"]*+)"|'([^']*+)'|([^,]++))\s*+,?""")
 
 
 def follow_python(text: str, ledger: Ledger, moment: Moment) -> list[str | tuple[str, ...]]:

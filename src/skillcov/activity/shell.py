@@ -1,9 +1,8 @@
 """Following a command line's control flow as the shell would, without running any of it."""
 
-import re
-
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.activity import posix
 from skillcov.activity.effects import store
 from skillcov.activity.expansion import expand, fields
@@ -19,7 +18,7 @@ from skillcov.model.activity import Success
 _MAX_ROUNDS = 200
 _STEP_COST = 100
 _SPARE_FUEL = 2_000_000
-_UNRESOLVED = re.compile(r"[$`*?]")
+_UNRESOLVED = late.pattern(r"[$`*?]")
 
 
 class Walk:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.activity.words import number, split_options, unescape
 
 Window = tuple[int, int | None]
@@ -46,11 +47,11 @@ class View(Struct, frozen=True):
 _PAGERS = {"cat": (), "less": ("-x",), "more": (), "nl": ("-b", "-w", "-s", "-v", "-n", "-i")}
 _BAT_VALUED = ("-r", "--line-range", "-l", "--language", "--style", "--paging", "--color", "--theme", "--wrap")
 _REWRITERS = {"fold": ("-w",), "fmt": ("-w",), "expand": ("-t",), "iconv": ("-f", "-t"), "strings": ("-n",), "glow": ()}
-_SED_RANGE = re.compile(r"(\d{1,11})(?:,(\+?)(\d{1,11}|\$))?\s*p")
-_AWK_BOUND = re.compile(r"F?NR(<=|>=|==|<|>)(\d{1,11})")
-_AWK_PRINTS_LINE = re.compile(r"|1|\{print\}|\{printf?[^{}]*\$0\)?;?\}")
+_SED_RANGE = late.pattern(r"(\d{1,11})(?:,(\+?)(\d{1,11}|\$))?\s*p")
+_AWK_BOUND = late.pattern(r"F?NR(<=|>=|==|<|>)(\d{1,11})")
+_AWK_PRINTS_LINE = late.pattern(r"|1|\{print\}|\{printf?[^{}]*\$0\)?;?\}")
 _MATCHES_ALL = {"", "^", ".*", "$", "^.*$"}
-_FORMAT = re.compile(r"%.?", re.DOTALL)
+_FORMAT = late.pattern(r"%.?", re.DOTALL)
 _MAX_WINDOWS = 32
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.activity.syntax import (
     MAX_NESTING,
     MAX_SOURCE,
@@ -20,7 +21,7 @@ from skillcov.activity.syntax import (
     join,
 )
 
-_POWERSHELL = re.compile(
+_POWERSHELL = late.pattern(
     r"""(?P<space>[ \t,]+|`\n|<\#.*?(?:\#>|\Z)|\#[^\n]*)
     |@'[ \t]*\n(?P<here>.*?)(?:\n'@|\Z) |@"[ \t]*\n(?P<here_double>.*?)(?:\n"@|\Z)
     |'(?P<single>(?:[^']|'')*+)' |"(?P<double>(?:\$\([^()]*+\)|[^"`]|`.|"")*+)"
@@ -29,17 +30,19 @@ _POWERSHELL = re.compile(
     |(?P<bare>(?:\$\{[\w:]+\}|`.|[^\s,'"|;&(){}>])++) |(?P<stray>.)""",
     re.DOTALL | re.VERBOSE,
 )
-_CMD = re.compile(
+_CMD = late.pattern(
     r"""(?P<space>[ \t]+|\^\n|(?<![^\n])(?:@?(?i:rem)\b|::)[^\n]*|@) |"(?P<double>[^"\n]*+)"
     |(?P<merge>\d?>&\d) |(?P<operator>&&|\|\||[|&\n]) |(?P<redirect>\d?>>?|<) |(?P<open>\() |(?P<close>\))
     |(?P<bare>(?:\^.|[^\s"|&()<>])++) |(?P<stray>.)""",
     re.DOTALL | re.VERBOSE,
 )
-_IN_POWERSHELL_TEXT = re.compile(r'`(?P<escape>.)|\$\{?(?P<name>(?:env:)?\w+)\}?|\$\((?P<code>[^()]*+)\)|""', re.DOTALL)
-_IN_CMD_TEXT = re.compile(r"\^(?P<escape>.)|%(?P<name>\w+)%")
-_ASSIGNMENT = re.compile(r"(\$(?:env:)?\w+)[ \t]*(\+?)=(?!=)[ \t]*")
+_IN_POWERSHELL_TEXT = late.pattern(
+    r'`(?P<escape>.)|\$\{?(?P<name>(?:env:)?\w+)\}?|\$\((?P<code>[^()]*+)\)|""', re.DOTALL
+)
+_IN_CMD_TEXT = late.pattern(r"\^(?P<escape>.)|%(?P<name>\w+)%")
+_ASSIGNMENT = late.pattern(r"(\$(?:env:)?\w+)[ \t]*(\+?)=(?!=)[ \t]*")
 _KEYWORDS = {"if", "elseif", "else", "for", "foreach", "while", "do", "switch", "try", "catch", "finally", "function"}
-_EXPRESSION = re.compile(r"""[$'"(\[@!+-]|\d+\b|(?:return|throw|param|break|continue)\b""", re.IGNORECASE)
+_EXPRESSION = late.pattern(r"""[$'"(\[@!+-]|\d+\b|(?:return|throw|param|break|continue)\b""", re.IGNORECASE)
 
 
 def parse(source: str, dialect: Dialect, depth: int = 0) -> Parsed:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Sequence
 
+from skillcov import late
 from skillcov.activity.syntax import Word
 
-_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPE = late.pattern(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"', "\n": ""}
 _MAX_ALTERNATIVES = 64
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.activity.paths import program_name
 from skillcov.activity.syntax import MAX_NESTING, Dialect
 
@@ -49,9 +50,9 @@ _WRAPPERS = {
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
 }
 _FIRST_WORDS = {name.split()[0] for name in _WRAPPERS}
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
-_SCRIPT = re.compile(r"\.(?:py|sh|bash|zsh|js|mjs|cjs|ts|rb|pl|php|ps1|bat|cmd|r)$", re.IGNORECASE)
+_ASSIGNMENT = late.pattern(r"[A-Za-z_]\w*=")
+_PYTHON = late.pattern(r"(?:python|pypy)[\d.]*|py")
+_SCRIPT = late.pattern(r"\.(?:py|sh|bash|zsh|js|mjs|cjs|ts|rb|pl|php|ps1|bat|cmd|r)$", re.IGNORECASE)
 
 
 class _Interpreter(Struct, frozen=True):

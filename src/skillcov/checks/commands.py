@@ -4,14 +4,15 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from skillcov import late
 from skillcov.activity import parse_shell
 from skillcov.checks.patterns import word_matches
 from skillcov.model.activity import Command
 
-_RUNNER = re.compile(r"(?:uv|poetry|pipenv|pdm|rye|pipx|conda) run|sudo")
-_SAME_PROGRAM = re.compile(r"(python|pip)[\d.]+")
-_PLACEHOLDER = re.compile(r"<[^<>\n]*>|\$?\{[^{}\n]*\}|\$[A-Za-z_]\w*|\.\.\.|…")
-_OPTIONAL = re.compile(r"(?<= )\[[^\[\]\n]*\](?= |$)")
+_RUNNER = late.pattern(r"(?:uv|poetry|pipenv|pdm|rye|pipx|conda) run|sudo")
+_SAME_PROGRAM = late.pattern(r"(python|pip)[\d.]+")
+_PLACEHOLDER = late.pattern(r"<[^<>\n]*>|\$?\{[^{}\n]*\}|\$[A-Za-z_]\w*|\.\.\.|…")
+_OPTIONAL = late.pattern(r"(?<= )\[[^\[\]\n]*\](?= |$)")
 _STAND_IN = "skillcovany"
 _NOT_THE_REAL_THING = frozenset({"--help", "--version", "--dry-run"})
 _TAKES_TEXT = ("-m", "--message", "--title", "--body")

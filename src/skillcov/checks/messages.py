@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from skillcov import late
 from skillcov.checks.commands import Invocation, command_pattern, matches
 from skillcov.checks.facts import MAYBE_NOT_RUN, UNPARSED, Fact
 from skillcov.model.activity import Command, FileUse
 
 Runs = Sequence[tuple[Command, Invocation]]
 
-_HEREDOC = re.compile(r"\s*\$\(\s*cat\s*<<-?\s*['\"]?(\w+)['\"]?[ \t]*\n(.*)\n\s*\1\s*\)\s*", re.DOTALL)
+_HEREDOC = late.pattern(r"\s*\$\(\s*cat\s*<<-?\s*['\"]?(\w+)['\"]?[ \t]*\n(.*)\n\s*\1\s*\)\s*", re.DOTALL)
 _MADE_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
-_EXPANDED = re.compile(r"\$\(|\$\{|^\$\w+$")
-_HEADER = re.compile(r"[\w-]+(?:\([^()]*\))?!?: +")
-_TRAILER = re.compile(r"[A-Z][\w-]*-[\w-]+: |\s*\S*://\S+$")
+_EXPANDED = late.pattern(r"\$\(|\$\{|^\$\w+$")
+_HEADER = late.pattern(r"[\w-]+(?:\([^()]*\))?!?: +")
+_TRAILER = late.pattern(r"[A-Z][\w-]*-[\w-]+: |\s*\S*://\S+$")
 
 
 def commits(runs: Runs, files: Sequence[FileUse]) -> Iterator[Fact]:

@@ -4,7 +4,9 @@ import re
 from functools import lru_cache
 from typing import Any
 
-_WILDCARD = re.compile(r"(\*\*/|\*\*|\*|<[^<>/]*>|\$?\{[^{}/]*\}|\$[A-Za-z_]\w*)")
+from skillcov import late
+
+_WILDCARD = late.pattern(r"(\*\*/|\*\*|\*|<[^<>/]*>|\$?\{[^{}/]*\}|\$[A-Za-z_]\w*)")
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from skillcov import late
 from skillcov.activity.code import language_of
 from skillcov.checks import messages
 from skillcov.checks.commands import Invocation, invocations
@@ -15,9 +16,9 @@ from skillcov.model.activity import Activity, Code, Command
 from skillcov.model.trace import Delegate, Event, Trace
 
 # Tools whose arguments are plans or questions, and so do nothing.
-_TALKING_TOOL = re.compile(r"todo|plan|task|skill|question|ask|search|fetch|agent|message|wait|think", re.I)
-_COMMENT = re.compile(r"(?:#|//) (.*)")
-_LEFT_RUNNING = re.compile(r"^\S*spawn|background': True|async agent|in the background", re.I)
+_TALKING_TOOL = late.pattern(r"todo|plan|task|skill|question|ask|search|fetch|agent|message|wait|think", re.I)
+_COMMENT = late.pattern(r"(?:#|//) (.*)")
+_LEFT_RUNNING = late.pattern(r"^\S*spawn|background': True|async agent|in the background", re.I)
 
 
 class Record:

@@ -3,13 +3,14 @@
 import re
 from functools import lru_cache
 
+from skillcov import late
 from skillcov.activity.code import facts_of
 
 _DOUBLE = r'""".*?(?:"""|\Z)|"(?:[^"\\\n]|\\.)*+"?'
 _SINGLE = r"'''.*?(?:'''|\Z)|'(?:[^'\\\n]|\\.)*+'"
-_STRINGS = re.compile(f"{_DOUBLE}|{_SINGLE}", re.DOTALL)
-_STRINGS_AND_TEMPLATES = re.compile(f"{_DOUBLE}|{_SINGLE}|`[^`]*+`?", re.DOTALL)
-_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[`~ \t]*$|\Z)|\A---\n.*?(?:^---$|\Z)", re.DOTALL | re.MULTILINE)
+_STRINGS = late.pattern(f"{_DOUBLE}|{_SINGLE}", re.DOTALL)
+_STRINGS_AND_TEMPLATES = late.pattern(f"{_DOUBLE}|{_SINGLE}|`[^`]*+`?", re.DOTALL)
+_FENCED = late.pattern(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[`~ \t]*$|\Z)|\A---\n.*?(?:^---$|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def uncommented(text: str, language: str) -> str:

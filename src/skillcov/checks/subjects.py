@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from skillcov import late
 from skillcov.activity import calls_in, parse_shell
 from skillcov.checks import code, speech
 from skillcov.checks.commands import CommandPattern, command_pattern, folder_of, invocations, matches, may_match
@@ -14,11 +15,11 @@ from skillcov.model.activity import Command, FileUse, Success
 from skillcov.model.trace import Delegate, Search, Shell
 
 _TASK_RUNNERS = frozenset({"make", "just", "task", "tox", "nox", "npm", "pnpm", "yarn", "bun", "pre-commit"})
-_STARTS_PROGRAMS = re.compile(r"subprocess|os\.system|os\.popen|exec|spawn|importlib|runpy")
+_STARTS_PROGRAMS = late.pattern(r"subprocess|os\.system|os\.popen|exec|spawn|importlib|runpy")
 _ONLY_LOOKS = frozenset({"echo", "printf", "ls", "find", "test", "[", "wc", "stat", "mkdir", "cd", "which"})
 _ONLY_READS = _ONLY_LOOKS | {"cat", "head", "tail", "grep", "rg", "gh"}
 _GIT_READS = frozenset({"add", "commit", "diff", "log", "show", "status", "blame", "grep", "ls-files", "tag"})
-_SCRATCH = re.compile(r"(?:/private|/var)?/(?:tmp)/")
+_SCRATCH = late.pattern(r"(?:/private|/var)?/(?:tmp)/")
 _SUCCESS: dict[str, Success] = {"ok": "ok", "error": "failed", "denied": "failed"}
 
 

@@ -1,15 +1,15 @@
 """The text that the agent wrote to files and left there: not what was there before, nor what it replaced later."""
 
-import re
 from collections import defaultdict
 
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.checks.facts import NO_TEXT, REWRITTEN, UNPARSED, Fact
 from skillcov.model.activity import Activity, Command, FileUse
 from skillcov.model.trace import Edit, Event, Patch, Trace
 
-_FORMATTER = re.compile(r"fmt|format|prettier|black|goimports|--fix|--write")
+_FORMATTER = late.pattern(r"fmt|format|prettier|black|goimports|--fix|--write")
 
 
 def replaced_text(event: Event) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from skillcov import late
 from skillcov.loads.cleaning import plain, without_numbers
 from skillcov.loads.known import Known
 from skillcov.loads.page import Page
@@ -15,13 +16,13 @@ from skillcov.model.trace import Event, LoadStatus
 from skillcov.skills import plain_name
 from skillcov.traces.harness.serialised import decoded, text_within
 
-_ERROR = re.compile(
+_ERROR = late.pattern(
     r"no such file|not found|not exist|cannot (?:find|open|access|read)|can't (?:read|open)|permission denied"
     r"|is a directory|not permitted|access (?:is )?denied|^\W*(?:error|fatal)\b",
     re.IGNORECASE,
 )
-_LIMITER = re.compile(r"\b(?:head|sed|awk)\b|-first|-totalcount|\[:\d|read\(\d", re.IGNORECASE)
-_HEAD_WITHOUT_COUNT = re.compile(r"\bhead +(?:-c|--bytes|-n *-|-n *\"?\$)")
+_LIMITER = late.pattern(r"\b(?:head|sed|awk)\b|-first|-totalcount|\[:\d|read\(\d", re.IGNORECASE)
+_HEAD_WITHOUT_COUNT = late.pattern(r"\bhead +(?:-c|--bytes|-n *-|-n *\"?\$)")
 _MAX_REASON = 300
 _MAX_WANTED = 500
 

@@ -1,19 +1,19 @@
 """A message or a call's output, divided among the skills whose text it holds."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection
 from itertools import pairwise
 
+from skillcov import late
 from skillcov.loads.cleaning import around_cuts
 from skillcov.loads.known import Known
 from skillcov.loads.sightings import Sighting
 from skillcov.loads.tops import Top, body_of, split_at_tops
 from skillcov.model.trace import Route
 
-_FILE_BANNER = re.compile(r"==> .* <==")
-_OPENING_TAG = re.compile(r"<([\w-]++)[^<>]*>")
-_PROSE = re.compile(r"\s*+(?:#+ |<[\w!]|(?!==|total |[-d][-r][-w])(?:[^\s/]++ ++){3}|[^\x00-\x7f]{4})")
+_FILE_BANNER = late.pattern(r"==> .* <==")
+_OPENING_TAG = late.pattern(r"<([\w-]++)[^<>]*>")
+_PROSE = late.pattern(r"\s*+(?:#+ |<[\w!]|(?!==|total |[-d][-r][-w])(?:[^\s/]++ ++){3}|[^\x00-\x7f]{4})")
 _FAR = 300
 _NEAR = 4
 """Blank lines, at most, between a frontmatter and its body."""

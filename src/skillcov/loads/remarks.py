@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 
+from skillcov import late
 from skillcov.loads.known import Known
 from skillcov.loads.tops import instructs
 from skillcov.model.trace import Delivery, Event, LoadStatus
 
-_FAILURE = re.compile(
+_FAILURE = late.pattern(
     r"error|exception|fail|denied|refus|reject|block|cancel|abort|interrupt|timed? ?out|exceed|forbidden|unable"
     r"|invalid|unknown|missing|disabled|\bun(?:available|authori)|\b(?:no|not|cannot)\b|n't\b|enoent|eacces",
     re.IGNORECASE,
 )
-_SUCCESS = re.compile(r"\b(?:loaded|activated|active|enabled|launch\w*|success\w*|ok|done)\b", re.IGNORECASE)
+_SUCCESS = late.pattern(r"\b(?:loaded|activated|active|enabled|launch\w*|success\w*|ok|done)\b", re.IGNORECASE)
 _STAND_INS = ("version https://git-lfs.", "Traceback (most recent call last)", "<!DOCTYPE", "<!doctype", "<html")
 _LONGEST_REMARK = 300
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.activity.paths import base_name, resolve
 from skillcov.model.trace import Event, Execute, Read, Route, Shell, Trace
 
@@ -19,14 +20,16 @@ if TYPE_CHECKING:
     from skillcov.activity.observer import Observer
     from skillcov.model.activity import Command
 
-_SKILL_FILE = re.compile(r"(?<![\w.-])skill\.md(?![\w-]|\.\w)")
-_VIEWER = re.compile(
+_SKILL_FILE = late.pattern(r"(?<![\w.-])skill\.md(?![\w-]|\.\w)")
+_VIEWER = late.pattern(
     r"\b(?:cat|g?sed|head|tail|[gm]?awk|nl|bat|batcat|less|more|type|gc|get-content|show|fold|fmt|glow)\b|<|''|\"\""
 )
-_COPY = re.compile(r"\b(?:cp|mv|copy|copy-item) [^\n;&|]{0,500}skill\.md|skill\.md[\"']? *>")
-_STATEMENT_END = re.compile(r"[;\n]|&&|\|\|")
-_ONLY_INSPECTS = re.compile(r"^\s*+(?:git (?:add|diff|log|status|check-ignore|ls-files)|ls|wc)\b|\| *+(?:grep|rg|wc)\b")
-_UNKNOWN_FOLDER = re.compile(r"[$%*?`{\[~]|^\.{0,2}$|^\w:$")
+_COPY = late.pattern(r"\b(?:cp|mv|copy|copy-item) [^\n;&|]{0,500}skill\.md|skill\.md[\"']? *>")
+_STATEMENT_END = late.pattern(r"[;\n]|&&|\|\|")
+_ONLY_INSPECTS = late.pattern(
+    r"^\s*+(?:git (?:add|diff|log|status|check-ignore|ls-files)|ls|wc)\b|\| *+(?:grep|rg|wc)\b"
+)
+_UNKNOWN_FOLDER = late.pattern(r"[$%*?`{\[~]|^\.{0,2}$|^\w:$")
 _SEARCHERS = {"grep", "egrep", "rg", "ag", "select-string", "sls", "findstr", "diff"}
 
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-_FRONTMATTER = re.compile(
+from skillcov import late
+
+_FRONTMATTER = late.pattern(
     r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,5}+[\"']?[\w.-]+[\"']?:)"
     r"((?:(?!.*---[ \t]*$).*(?:\n|\Z)){1,200}+)(---[ \t]*$)?",
     re.MULTILINE,
 )
-_FIELD = re.compile(r"^[\"']?([\w.-]+)[\"']?:[ \t]*(.*)", re.MULTILINE)
-_NAME = re.compile(r"[a-z0-9]+(?:[-_:][a-z0-9]+)*+")
-_CUT_MARK = re.compile(r"[\[(<.…]\W{0,8}(?:\w++ ){0,3}(?:truncated|omitted|clipped)\b.{0,60}[\])>.…] *")
+_FIELD = late.pattern(r"^[\"']?([\w.-]+)[\"']?:[ \t]*(.*)", re.MULTILINE)
+_NAME = late.pattern(r"[a-z0-9]+(?:[-_:][a-z0-9]+)*+")
+_CUT_MARK = late.pattern(r"[\[(<.…]\W{0,8}(?:\w++ ){0,3}(?:truncated|omitted|clipped)\b.{0,60}[\])>.…] *")
 _SKILL_FIELDS = {
     "name", "description", "license", "compatibility", "metadata", "allowed-tools", "version", "author", "tags",
     "argument-hint", "when_to_use", "user-invocable", "disable-model-invocation",

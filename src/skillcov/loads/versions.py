@@ -1,16 +1,16 @@
 """Comparing the text that was delivered with the skill's file as it is now."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from skillcov import late
 from skillcov.loads.tops import to_lines
 from skillcov.model.load import Load
 from skillcov.model.skill import Skill, Span
 
-_FILLED_IN = re.compile(r"\$ARGUMENTS(?:\[\d+\])?|\$\{[^{}]*+\}|\$\w+|\$@|!`[^`]*+`|\{\{[^{}]*+\}\}|\{baseDir\}")
+_FILLED_IN = late.pattern(r"\$ARGUMENTS(?:\[\d+\])?|\$\{[^{}]*+\}|\$\w+|\$@|!`[^`]*+`|\{\{[^{}]*+\}\}|\{baseDir\}")
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#x27;": "'", "&#39;": "'", "&apos;": "'", "&amp;": "&"}
-_ENTITY = re.compile("|".join(_ENTITIES))
+_ENTITY = late.pattern("|".join(_ENTITIES))
 
 
 def missing_lines(skill: Skill, load: Load) -> frozenset[int]:

@@ -6,17 +6,18 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
+from skillcov import late
 from skillcov.checks.compiler.toolbox import LANGUAGES, languages_in
 from skillcov.model.skill import Skill
 
 SHELLS = frozenset({"bash", "sh", "shell", "zsh", "console"})
-_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})[ \t]*([\w+#-]*)")
-_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$", re.MULTILINE)
-_REQUIRED = re.compile(r"(?:\brequire\(|\bfrom )['\"]([a-z][\w-]*)['\"]")
+_FENCE = late.pattern(r"[ \t>]*(`{3,}|~{3,})[ \t]*([\w+#-]*)")
+_IMPORT = late.pattern(r"^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$", re.MULTILINE)
+_REQUIRED = late.pattern(r"(?:\brequire\(|\bfrom )['\"]([a-z][\w-]*)['\"]")
 _FENCED_AS = {"js": "JavaScript", "ts": "TypeScript", "py": "Python"} | {
     name.lower(): name for name in LANGUAGES if name not in ("Bash", "Markdown", "HTML", "CSS", "SQL", "PowerShell")
 }
-_CONVENTIONS = re.compile(r"\b(?:conventions?|standards|style|idiom\w*|best practices|guidelines|formatting)\b", re.I)
+_CONVENTIONS = late.pattern(r"\b(?:conventions?|standards|style|idiom\w*|best practices|guidelines|formatting)\b", re.I)
 
 
 class Line(NamedTuple):

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.checks.commands import command_pattern
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import kind_of
@@ -12,25 +13,25 @@ from skillcov.checks.compiler.terms import Term, stem
 from skillcov.checks.patterns import literal
 
 # The point of such a rule is a time, a limit or an extent that the name alone does not show.
-_MORE_THAN_USE = re.compile(
+_MORE_THAN_USE = late.pattern(
     r"\b(?:before(?! (?:considering|finishing|continuing|proceeding))|after|until|"
     r"once|twice|first\.?$|only|then|every|always|exactly|in order|at (?:least|most)|"
     r"within|no more|for each|and (?:not|never|wait|ask|check|verify|confirm|fix|report|stop))\b|\d[-–]\d"
 )
 _MOST_WORDS_AFTER = 6
 """After a command, and apart from its purpose. More words than this add a demand of their own."""
-_MEANS = re.compile(
+_MEANS = late.pattern(
     r"(?:^|\b(?:run|running|rerun|execute|use|using|call|calling|with|via|through|by|try|apply|pass|"
     r"add|as in|such as|prefer|set|subclass|draw|build|create)"
     r"(?: [\w'-]+){0,3}|^ to):? $",
     re.I,
 )
-_OTHER_WAY = re.compile(r"\bor (?!(?:\w+ ){0,2}`)|\b(?:similar|equivalent|usually|typically|default|suggest)\b")
-_AFTER_THE_WORK = re.compile(r" after (?:sav|writ|edit|creat|generat|modify|chang|build)ing\b[^`]*$")
-_STEP = re.compile(r"(?i)step \d")
-_IS_SETTING = re.compile(r" (?:parameter|argument|option|keyword|property)\b")
+_OTHER_WAY = late.pattern(r"\bor (?!(?:\w+ ){0,2}`)|\b(?:similar|equivalent|usually|typically|default|suggest)\b")
+_AFTER_THE_WORK = late.pattern(r" after (?:sav|writ|edit|creat|generat|modify|chang|build)ing\b[^`]*$")
+_STEP = late.pattern(r"(?i)step \d")
+_IS_SETTING = late.pattern(r" (?:parameter|argument|option|keyword|property)\b")
 # With no further argument these are run for many reasons.
-_ALL_PURPOSE = re.compile(
+_ALL_PURPOSE = late.pattern(
     r"(?:git (?:add|commit -m|log|show)|gh api|curl|rg|grep|jq|python3?|cat|ls|find|sed)(?: (?:\*|<[^>]*>))+"
 )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillcov import late
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
 from skillcov.checks.compiler.plans import Condition, Data, any_of, from_start, one_or_list, said
@@ -24,30 +25,32 @@ from skillcov.checks.compiler.work import (
 )
 from skillcov.checks.patterns import literal
 
-_LEAD = re.compile(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
+_LEAD = late.pattern(r"^(?:dealing with|the agent is|the agent|you are|you|about to|before|it is) ")
 _WRITING = r"(?:(?:writ|edit|creat|modify|chang|updat|review|refactor)ing(?:,? or |, | and )?)+"
-_ROUTINE = re.compile(
+_ROUTINE = late.pattern(
     r"(?:(?:start|beginn|enter|finish|complet|deliver|return|report|work|mak|end|conclud)ing|make|finish|"
     r"a|an|the|any|each"
     r"|this|of|on|through|new|next|complex|major|final|finished|task|work|session|phase|step|stage|decision|discovery"
     r"|result|answer|report|summary|has|been|is|made|done|complete|completed| )+"
 )
-_NAMED_STAGE = re.compile(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)(?: with no .*)?")
-_NEGATED = re.compile(r"\b(?:no|not|never|without|unless|neither|lacks?|missing|absent|un(?:avail|known|set)\w*)\b|n't")
-_NEEDED = re.compile(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) ")
-_PAST = re.compile(
+_NAMED_STAGE = late.pattern(r"(?:enter|start|beginn)ing (?:the |a )?\w+ (?:phase|step|stage)(?: with no .*)?")
+_NEGATED = late.pattern(
+    r"\b(?:no|not|never|without|unless|neither|lacks?|missing|absent|un(?:avail|known|set)\w*)\b|n't"
+)
+_NEEDED = late.pattern(r"\b(?:needed|required|wanted|to be \w+)\b|^(?:needs?|to) ")
+_PAST = late.pattern(
     r"\b(?:(?:has|have)(?: just)? been|was|were)(?: just)? (?:\w+ed|made|run|written|built|found)\b|^after "
 )
-_UNDERTAKEN = re.compile(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) (?!\")")
-_TROUBLE = re.compile(
+_UNDERTAKEN = late.pattern(r"about to |first using |the (?:user (?:requests|wants|asks)|task (?:is|concerns)) (?!\")")
+_TROUBLE = late.pattern(
     r"\b(?:fail\w*|errors?|empty|nothing|cannot|full|invalid|issues?|problems?|wrong|too|conflicts?|rejects?)\b"
 )
-_ONE_OF = re.compile(r"\b(?:or|such as|like|than) (?:\S+ ){0,3}$|\(")
-_OR_ANOTHER = re.compile(r"\w*(?: \w+)?(?:, [\w -]+)*,? or\b")
+_ONE_OF = late.pattern(r"\b(?:or|such as|like|than) (?:\S+ ){0,3}$|\(")
+_OR_ANOTHER = late.pattern(r"\w*(?: \w+)?(?:, [\w -]+)*,? or\b")
 # What shows these is only one of the ways in which they arise.
-_ONLY_SUFFICIENT = re.compile(r"^a fix | available$")
-_INSISTENT = re.compile(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
-_ASIDE = re.compile(
+_ONLY_SUFFICIENT = late.pattern(r"^a fix | available$")
+_INSISTENT = late.pattern(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
+_ASIDE = late.pattern(
     r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
     r"mode\b|case|pattern|usage|common|fallback|error|quick|method|approach|path\b|see also"
 )

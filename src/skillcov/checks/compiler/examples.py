@@ -3,6 +3,7 @@
 import re
 from textwrap import dedent
 
+from skillcov import late
 from skillcov.checks.compiler.background import SHELLS, background_of, lines_of
 from skillcov.checks.compiler.names import commands_in
 from skillcov.checks.compiler.plans import Condition, Demand, all_of
@@ -11,7 +12,7 @@ from skillcov.checks.compiler.statement import Statement, document_of
 from skillcov.checks.compiler.terms import generalised
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS
 
-_COUNTER_EXAMPLE = re.compile(r"❌|\b(?:bad|wrong|incorrect|don't|avoid)\b", re.I)
+_COUNTER_EXAMPLE = late.pattern(r"❌|\b(?:bad|wrong|incorrect|don't|avoid)\b", re.I)
 _NOT_DIALECTS = {None, "", "python", "py", *SHELLS}
 _MOST = 3
 """Calls or commands. A longer example shows more than the one constraint asks."""

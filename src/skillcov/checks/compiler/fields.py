@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.checks.compiler.background import background_of
 from skillcov.checks.compiler.plans import Condition, Data, Demand, all_of, any_of
 from skillcov.checks.compiler.statement import Statement
@@ -9,7 +10,7 @@ from skillcov.checks.compiler.work import BRANCH
 from skillcov.checks.patterns import literal
 
 _GIVING = r"(?:include|give|return|write|output|emit|produce|provide|report|record|save|store|supply|send)\b"
-_KEY = re.compile(r"[A-Za-z]\w*(?:\.[a-z]\w*|\(\w+\))?")
+_KEY = late.pattern(r"[A-Za-z]\w*(?:\.[a-z]\w*|\(\w+\))?")
 _LABEL = r"[A-Z]{2,}(?:_[A-Z]+)*"
 _LEAST_TELLING = 2
 """Keys of several words. Fewer may be there by chance."""

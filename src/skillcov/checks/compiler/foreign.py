@@ -2,8 +2,10 @@
 
 import re
 
+from skillcov import late
+
 _QUOTED = r"(?:follow the rule|avoid): "
-_CJK = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
+_CJK = late.pattern(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]")
 _SPAN = r" ?(`[^`]+`) ?"
 _WORDINGS = (
     (rf"(?:禁止|严禁|不要|不得|切勿)(?:使用|运行|执行)?{_SPAN}", "never use"),

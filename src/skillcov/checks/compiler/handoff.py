@@ -2,10 +2,11 @@
 
 import re
 
+from skillcov import late
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent
 from skillcov.checks.compiler.statement import Span, Statement
 
-_TURNING_TO = re.compile(
+_TURNING_TO = late.pattern(
     r"(?:^(?:first )?(?:use|invoke|load|run|call|apply)(?: the)?|^(?:move|hand|switch|go)\b.* to) $"
 )
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from skillcov import late
 from skillcov.checks.compiler.plans import Condition, Data, Demand, absent, all_of
 from skillcov.checks.compiler.statement import Statement, search
 from skillcov.checks.compiler.work import FORMULA
@@ -61,7 +62,7 @@ _IDIOMS = (
     _Idiom(r"\bbare except", r"\bexcept *:", "a bare except"),
 )
 _DOING = r"^(?:do )?(?:not|never|avoid) (?:(?:use|using|implement|apply|take|write|rely on|add)\b|(?=merge ))"
-_PROPER_NAME = re.compile(r"(?:(?: its| your| an?| the| own)+| ) ?([A-Z][a-z]{3,}\w*)(?: [a-z]+)?\.?$")
+_PROPER_NAME = late.pattern(r"(?:(?: its| your| an?| the| own)+| ) ?([A-Z][a-z]{3,}\w*)(?: [a-z]+)?\.?$")
 
 
 def idiom_demand(statement: Statement, condition: Condition) -> Demand | None:

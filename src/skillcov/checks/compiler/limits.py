@@ -2,7 +2,9 @@
 
 import re
 
-_LIMIT = re.compile(r"\b(\d{2,3})[ -]?(?:char(?:acter)?s?|columns?|max)\b")
+from skillcov import late
+
+_LIMIT = late.pattern(r"\b(\d{2,3})[ -]?(?:char(?:acter)?s?|columns?|max)\b")
 
 
 def length_limit(words: str) -> int | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.checks.commands import command_pattern, family_of
 from skillcov.checks.compiler.background import background_of
 from skillcov.checks.compiler.caution import (
@@ -20,14 +21,14 @@ from skillcov.checks.compiler.terms import Term, numbers_in, proper_names_in, te
 from skillcov.checks.compiler.toolbox import EVERYDAY_PROGRAMS, PROGRAMS, RIVAL_CALLS, RIVAL_PROGRAMS, globs_for
 
 # The thing itself is forbidden, not one use of it.
-_OUTRIGHT_BEFORE = re.compile(
+_OUTRIGHT_BEFORE = late.pattern(
     r"(?:\b(?:not|never|avoid(?:ing)?|than|instead of|no|without)|n't)(?: (?:use|using|run|running|call|calling|"
     r"import|pass|invoke|add|"
     r"edit|modify|write to|read|with|the|a|an|any|bare|plain|ever|\w+ such as|\w+ like|\w+ with))* ?\(?$|"
     r"^,? (?:or |and )?$",
     re.I,
 )
-_OUTRIGHT_AFTER = re.compile(
+_OUTRIGHT_AFTER = late.pattern(
     r"(?: (?:statements?|flags?|options?|commands?|calls?|tool|blocks?|directly|at all|in scripts))*(?:$|"
     r"[,.;:)]| [—–(-]| or | and |/)"
 )

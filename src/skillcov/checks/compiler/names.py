@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from skillcov import late
 from skillcov.checks.commands import command_pattern
 from skillcov.checks.compiler.background import Background
 from skillcov.checks.compiler.statement import Span
@@ -10,11 +11,13 @@ from skillcov.checks.compiler.toolbox import AGENT_TOOLS, FILE_ENDINGS, PROGRAMS
 
 Kind = Literal["command", "flag", "path", "call", "name", "word", "snippet", "string", "value", "tool", "other"]
 
-_RUNNING = re.compile(r"\b(?:(?:re-?)?run(?:ning|s)?|execut\w+|invok\w+|launch\w*)(?: the| with)? ?(?:script )?$", re.I)
-_FILING = re.compile(
+_RUNNING = late.pattern(
+    r"\b(?:(?:re-?)?run(?:ning|s)?|execut\w+|invok\w+|launch\w*)(?: the| with)? ?(?:script )?$", re.I
+)
+_FILING = late.pattern(
     r"\b(?:read|see|open|edit|creat|writ|sav|updat|modif|in|into|to|from)(?:e|es|ing|y)? (?:the )?$", re.I
 )
-_PATH = re.compile(r"[\w~.$<>{}*/@-]+")
+_PATH = late.pattern(r"[\w~.$<>{}*/@-]+")
 _DOTTED = r"\.?[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_]\w*)*"
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.checks.compiler.background import background_of, lines_of
 from skillcov.checks.compiler.foreign import in_english
 from skillcov.checks.compiler.toolbox import AGENT_TOOLS
@@ -14,37 +15,37 @@ from skillcov.model.skill import Constraint, Skill
 MAX_LENGTH = 1500
 """Of `when` and of `shall`. Longer text is no single rule."""
 
-_SPAN = re.compile(r"(`+)(.+?)\1(?!`)", re.DOTALL)
-_PLAINLY_CODE = re.compile(
+_SPAN = late.pattern(r"(`+)(.+?)\1(?!`)", re.DOTALL)
+_PLAINLY_CODE = late.pattern(
     rf"(?<![\w./-])(?:[\w./-]+\.(?:md|py|sh|json|ya?ml|toml|csv|txt)\b|\.?[\w.]+\(\)|(?:{'|'.join(AGENT_TOOLS)})\b"
     r"|#[0-9a-fA-F]{6}\b|(?:Edit|Write|Read|Grep|Glob|Bash)(?= tool))"
 )
-_LIBRARY = re.compile(r"(\b(?:use|with|or) |, )(?:python-)?(\w{4,})(?:-js)?(?![\w'-])")
-_SETTING = re.compile(r"\b((?:set|pass) )`([a-z]\w*)` (?:to|as) `(-?[\d.]+|True|False|None|\"[^\"`]*\"|'[^'`]*')`")
+_LIBRARY = late.pattern(r"(\b(?:use|with|or) |, )(?:python-)?(\w{4,})(?:-js)?(?![\w'-])")
+_SETTING = late.pattern(r"\b((?:set|pass) )`([a-z]\w*)` (?:to|as) `(-?[\d.]+|True|False|None|\"[^\"`]*\"|'[^'`]*')`")
 _compiled = cache(re.compile)
-_NEGATIVE = re.compile(
+_NEGATIVE = late.pattern(
     r"(?:(?:you|it|the agent) )?(?:(?:do|must|shall|should) ?)?(?:not|n't|never|avoid|no|refrain from)\b", re.I
 )
-_AGAINST = re.compile(
+_AGAINST = late.pattern(
     r"\b(?:rather than|instead of|in place of|in preference to|avoid(?:ing|s)?|never|not|no|without|nor|"
     r"replac\w+)\b|n't\b",
     re.I,
 )
-_PREFER_OVER = re.compile(r"\b(?:prefer|favou?r)\b[^;]*?\b(over|to)\b", re.I)
-_FOR_AGAIN = re.compile(
+_PREFER_OVER = late.pattern(r"\b(?:prefer|favou?r)\b[^;]*?\b(over|to)\b", re.I)
+_FOR_AGAIN = late.pattern(
     r";|\. |\s[—–-]+\s|[,:] (?:and|but|then|use|\w+ing|only)\b|\b(?:but|use \S+ instead)\b|\)", re.I
 )
-_EXAMPLE = re.compile(
+_EXAMPLE = late.pattern(
     r"\b(?:such as|for example|for instance|e\.g|like|as in|including|in the form|of the \w+)\b", re.I
 )
-_SOFT = re.compile(
+_SOFT = late.pattern(
     r"\b(?:may|might|can|could|optional(?:ly)?|consider|prefer\w*|recommend\w*|ideally|try|aim|usually|"
     r"typically|similar|"
     r"equivalent|sparingly|alternative(?:ly)?|(?:if|when|where|as) (?:it is |they are )?"
     r"(?:needed|necessary|possible|appropriate|available|applicable|required)|etc|or (?:an?other|the like))\b",
     re.I,
 )
-_QUALIFIED = re.compile(
+_QUALIFIED = late.pattern(
     r"\b(?:unless|except|only|if|when(?:ever)?|until|while|where|otherwise|just|merely|alone)\b", re.I
 )
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from skillcov import late
 from skillcov.checks.commands import command_pattern
 from skillcov.checks.compiler.background import SHELLS, Background, background_of, lines_of
 from skillcov.checks.compiler.names import commands_in, kind_of
@@ -18,19 +19,19 @@ _READING = r"read|re-read|consult|see|refer to|follow|load|open|review|study"
 _WRITING = (
     r"writ|creat|sav|record|log|updat|append|add|stor|put|keep|mark|output|generat|produc|document|note|edit|export"
 )
-_FILE_VERB = re.compile(rf"\b(?:({_READING})|(?:{_WRITING})e?)\b", re.I)
-_WRITTEN_TO = re.compile(
+_FILE_VERB = late.pattern(rf"\b(?:({_READING})|(?:{_WRITING})e?)\b", re.I)
+_WRITTEN_TO = late.pattern(
     rf"(?:\b(?:{_WRITING})e?|\b(?:to|in|into|as|under|at|named|called|and))(?: an?| the)?(?: new| file)? $|^, $", re.I
 )
 
 
 _TELLING_FLAG = 6
 """Characters. A shorter flag means something to many programs."""
-_GIVEN = re.compile(
+_GIVEN = late.pattern(
     r"\b(?:use|using|with(?! an? )|via|set|pass|specify|supply|include|download|output|give \w+|on|as)"
     r"(?: an?| the)?(?: \w+)? $"
 )
-_PROPER_NAME = re.compile(
+_PROPER_NAME = late.pattern(
     r"^(?:use|output|set (?:it|them) in)(?: the| an?)? ([A-Z][A-Za-z]{3,}(?: [A-Z]{3,})?)"
     r"(?![\w'-]|,| or | and | [A-Z0-9])"
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillcov import late
 from skillcov.checks.compiler.plans import Data
 
 # What to call it | how a condition words it | starts of words, any of which shows it
@@ -70,7 +71,7 @@ _MARKUP = {"a table": r"\|.*\|", "a list": r"^\s*(?:[-*+]|\d+\.) ", "a hyperlink
 
 
 _ROWS = [line.strip().split(" | ") for line in _THINGS.strip().splitlines()]
-_WORDED = re.compile(rf"\b(?:{'|'.join(f'({worded})' for _, worded, _ in _ROWS)})\b")
+_WORDED = late.pattern(rf"\b(?:{'|'.join(f'({worded})' for _, worded, _ in _ROWS)})\b")
 
 
 def things_in(when: str) -> Iterator[tuple[re.Match[str], Data, str]]:

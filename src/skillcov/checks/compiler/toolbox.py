@@ -2,6 +2,8 @@
 
 import re
 
+from skillcov import late
+
 _PROGRAMS = """
     git gh glab hg svn npm npx pnpm yarn bun bunx deno node pip pip3 pipx uv uvx poetry conda mamba python python3
     pytest tox nox ruff mypy pyright black isort flake8 pylint eslint prettier tsc jest vitest biome playwright go
@@ -55,7 +57,7 @@ LANGUAGES = {
     "Bash": "sh bash", "Markdown": "md mdx", "HTML": "html htm", "CSS": "css scss", "Terraform": "tf",
     "Elixir": "ex exs",
 }  # fmt: skip
-_LANGUAGE = re.compile(r"(?<![\w-])(" + "|".join(map(re.escape, LANGUAGES)) + r")(?![\w+#-]| (?:to|through|back)\b)")
+_LANGUAGE = late.pattern(r"(?<![\w-])(" + "|".join(map(re.escape, LANGUAGES)) + r")(?![\w+#-]| (?:to|through|back)\b)")
 
 _FILE_ENDINGS = """
     md mdx txt rst json jsonl yaml yml toml ini cfg conf csv tsv xml html css js mjs cjs ts tsx jsx py ipynb sh ps1

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.checks.compiler.background import lines_of
 from skillcov.checks.compiler.plans import Data, all_of, any_of, one_or_list
 from skillcov.checks.compiler.statement import Statement, document_of, without_spans
@@ -25,7 +26,7 @@ _GENERAL = """
     within work would writ your
 """
 _GENERAL_STARTS = tuple(_GENERAL.split())
-_FRAME = re.compile(
+_FRAME = late.pattern(
     r"^(?:dealing with|about to|first using|starting to use|setting up"
     r"|the (?:user (?:requests|wants|asks)|task (?:is|concerns)))"
     r"|\b(?:(?:has|have) been|help|operations)\b"
@@ -33,7 +34,7 @@ _FRAME = re.compile(
 _LINKING_WORDS = """
     with from that into their them when than between such over about each this several another more other before after
 """
-_HANDING_OVER = re.compile(
+_HANDING_OVER = late.pattern(
     r"(?:returning|reporting|presenting|summari[sz]ing)\b|(?:writing|producing) (?:the )?results?\b"
 )
 _LINKING = frozenset(_LINKING_WORDS.split())

@@ -1,8 +1,8 @@
 """Common kinds of work: how a condition words each, and how a run shows it."""
 
-import re
 from typing import NamedTuple
 
+from skillcov import late
 from skillcov.checks.compiler.plans import Data
 
 
@@ -163,7 +163,7 @@ CONSTRUCTS = (
     (r"\bpipelines?\b(?! input)", r"\||(?i)pipeline"),
 )
 TEST_FILES = ["*test*", "*spec*", "test/", "tests/", "__tests__/"]
-WRITING_TESTS = re.compile(r"\b(?:writing|adding|naming|creating|organi[sz]ing) (?:[\w-]+ ){0,3}?tests?\b")
+WRITING_TESTS = late.pattern(r"\b(?:writing|adding|naming|creating|organi[sz]ing) (?:[\w-]+ ){0,3}?tests?\b")
 
 MARKUP = (
     (r"\blists?\b|\bbullet", r"^\s*(?:[-*+]|\d+[.)]) "),

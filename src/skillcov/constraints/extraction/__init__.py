@@ -1,7 +1,6 @@
 """Constraints from a skill's Markdown, by its structure and grammar. No model is asked."""
 
-import re
-
+from skillcov import late
 from skillcov.constraints.extraction.advice import without_advice
 from skillcov.constraints.extraction.drafts import as_constraint
 from skillcov.constraints.extraction.merging import without_repeats
@@ -15,8 +14,8 @@ from skillcov.skills.frontmatter import split_frontmatter
 __all__ = ["extract_constraints", "instruction_documents", "unused_lines"]
 
 # What a template says is meant for the reader of the finished file, not for the agent.
-_MATERIAL = re.compile(r"(?i)(?:^|[/_.-])(?:assets?|templates?|examples?|samples?|fixtures?|evals?)(?:[/_.-])")
-_NO_CONTENT = re.compile(r"[\s|:>*_=-]*|\s*(?:#{1,6}\s.*|(?:```|~~~)\S*\s*)")
+_MATERIAL = late.pattern(r"(?i)(?:^|[/_.-])(?:assets?|templates?|examples?|samples?|fixtures?|evals?)(?:[/_.-])")
+_NO_CONTENT = late.pattern(r"[\s|:>*_=-]*|\s*(?:#{1,6}\s.*|(?:```|~~~)\S*\s*)")
 
 
 def instruction_documents(skill: Skill) -> list[Document]:

@@ -2,21 +2,22 @@
 
 import re
 
+from skillcov import late
 from skillcov.constraints.extraction.drafts import Draft
 from skillcov.constraints.extraction.terms import QUALITIES, terms
 
-_OF_THE_MIND = re.compile(
+_OF_THE_MIND = late.pattern(
     r"(?:consider(?!.* (?:as|to be|only|complete|done)\b)|know|understand|think|trust(?= the process)|strive"
     r"|be (?:careful|consistent|mindful|aware|cautious|thoughtful|pragmatic)|(?:focus|concentrate) on"
     r"|follow the (?:principle|spirit|philosophy)|use (?:\w+ ){0,2}(?:judge?ment|common sense))\b"
 )
-_REFERS_BACK = re.compile(
+_REFERS_BACK = late.pattern(
     r"(?:ensure|follow|check|verify)\b.*(?:(?:rules|guidelines)(?: \w+)? above|according to the (?:rules|guidelines))$"
 )
 _ANYTHING = terms("write keep favor favour prefer over handle at level code style things solution design way")
 
 
-_GOAL = re.compile(
+_GOAL = late.pattern(
     r"follow (?:[\w-]+ ){0,3}(?:conventions|best practices)$"
     r"|(?:enable|support|allow) (?:[a-z]+ ){1,2}(?:[a-z]+ing|scenarios|use cases)$"
     r"|(?:implement|include|ensure|use) (?:proper|appropriate) [a-z]+(?:ing|ion)$"

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.constraints.extraction import languages
 from skillcov.constraints.extraction.drafts import Passage
 from skillcov.constraints.extraction.grammar import as_condition
@@ -62,13 +63,13 @@ _ROLES: tuple[tuple[Role, str], ...] = (
                    r"|references?$|resources$|glossary|terminology|properties|applications)"),
 )  # fmt: skip
 _ROLE_PATTERNS = tuple((role, re.compile(pattern)) for role, pattern in _ROLES)
-WHOLE_EXAMPLE = re.compile(r"(?i)\b(?:complete|full|worked|end-to-end) example\b")
-_RECAP = re.compile(
+WHOLE_EXAMPLE = late.pattern(r"(?i)\b(?:complete|full|worked|end-to-end) example\b")
+_RECAP = late.pattern(
     r"summary|recap|checklist|pitfalls|mistakes|anti-?patterns|reminders?|remember|takeaways|best practices$|tips$"
     r"|quick reference|cheat ?sheet|tl;?dr|red flags|^key (?:rules|points)|don['’]?ts$|to avoid$"
 )
-_PROBLEMS = re.compile(r"troubleshooting|(?:common|known) (?:issues|problems|errors)")
-_NUMBERING = re.compile(
+_PROBLEMS = late.pattern(r"troubleshooting|(?:common|known) (?:issues|problems|errors)")
+_NUMBERING = late.pattern(
     r"(?i)(?:(?:step|phase|stage|part|rule|option|method|pattern|tier|example) ?\w{0,2}|[\d.]+)\s*[:.)—–-]\s+"
 )
 

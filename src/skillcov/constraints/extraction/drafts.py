@@ -5,6 +5,7 @@ from textwrap import dedent
 
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.constraints.extraction.person import about_the_agent
 from skillcov.constraints.quotes import flat, join_passages
 from skillcov.model.skill import Constraint, Kind
@@ -47,12 +48,12 @@ class Draft(Struct, kw_only=True):
     """It stands in a summary, a checklist or the like, where rules are often said again."""
 
 
-_ORDER = re.compile(r"\b(?:before|after|first|then|until|finally|in (?:this |the following )?order)\b", re.IGNORECASE)
-_PRODUCT = re.compile(
+_ORDER = late.pattern(r"\b(?:before|after|first|then|until|finally|in (?:this |the following )?order)\b", re.IGNORECASE)
+_PRODUCT = late.pattern(
     r"(?:write|save|create|output|export|produce|generate|store|emit|return|report|name)\b"
     r".{0,200}?(?:\w\.[a-z]{2,5}`|\b(?:files?|JSON|CSV|YAML|report|format|template|structure|folder|directory)\b)"
 )
-_MEANS = re.compile(r"(?:use|prefer|call|pass|import|set|run|invoke|choose)\b")
+_MEANS = late.pattern(r"(?:use|prefer|call|pass|import|set|run|invoke|choose)\b")
 
 
 def as_constraint(draft: Draft, file: str) -> Constraint:

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.constraints.extraction.context import Context
 from skillcov.constraints.extraction.drafts import Draft, Example, Passage
 from skillcov.constraints.extraction.examples import (
@@ -21,10 +22,10 @@ from skillcov.constraints.extraction.grammar import as_activity, as_condition, d
 from skillcov.constraints.extraction.outline import Block, passage
 from skillcov.constraints.extraction.sentences import lowered, plain
 
-_FORM = re.compile(r"(?i)\b(?:format|template|structure|schema|layout|shape|form|syntax|output|skeleton)s?\b")
-_ILLUSTRATION = re.compile(r"(?i)(?:for )?(?:example|instance)\b|e\.g\.")
-_SAMPLE_REQUEST = re.compile(r"[A-Z][a-z]+(?: [^\s<>{}=:|]+){4,}")
-_SETS_THE_SCENE = re.compile(r"(?i)(?:example|sample|usage|test|dummy|fake|your|output|result|returns?)\b")
+_FORM = late.pattern(r"(?i)\b(?:format|template|structure|schema|layout|shape|form|syntax|output|skeleton)s?\b")
+_ILLUSTRATION = late.pattern(r"(?i)(?:for )?(?:example|instance)\b|e\.g\.")
+_SAMPLE_REQUEST = late.pattern(r"[A-Z][a-z]+(?: [^\s<>{}=:|]+){4,}")
+_SETS_THE_SCENE = late.pattern(r"(?i)(?:example|sample|usage|test|dummy|fake|your|output|result|returns?)\b")
 
 
 class CodeReader:

@@ -4,6 +4,7 @@ import re
 
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.constraints.extraction import languages
 from skillcov.constraints.extraction.context import Context, titled
 from skillcov.constraints.extraction.drafts import Draft, Passage
@@ -25,21 +26,25 @@ from skillcov.constraints.extraction.lexicon import is_gerund, is_verb, plain_fo
 from skillcov.constraints.extraction.sentences import TYPED_ITEM, lowered, plain, sentence_case, shielded
 from skillcov.constraints.extraction.titles import is_command
 
-_STRESS = re.compile(
+_STRESS = late.pattern(
     r"(?i)(?:\w+ )?(?:important|critical|warning|caution|rule|required|requirement|mandatory|gotcha|gate)s?"
     r"|rule of thumb|best practice|recommendation|solution|fix"
 )
-_PREFERRED = re.compile(r"(?i)(?:recommended|preferred|typical)(?: \w+){0,2}")
-_NO_RULE = re.compile(
+_PREFERRED = late.pattern(r"(?i)(?:recommended|preferred|typical)(?: \w+){0,2}")
+_NO_RULE = late.pattern(
     r"(?i)(?:why|example|e\.g\.|reason|rationale|keyword|user|question|cause|symptom|pro|con|optional|exit code)s?\b"
     r"(?: \d+| \w+ matters)?$"
 )
-_ORDERS = re.compile(r"(?i)(?:never|always|only|avoid|don['’]t|do not) |.* (?:must|should) ")
-_DESCRIBES = re.compile(r"(?i)(?:this|these|that|it|they|there|here|the following|see|for (?:example|more|details))\b")
-_FINITE = re.compile(r"(?i)\b(?:is|are|was|were|has|have|can|may|will|would|might|does)\b")
-_HEDGED = re.compile(r"(?i)^(?:or|and)\b|\b(?:can|may|might|often|sometimes|usually|typically|tends?)\b(?! only| not)")
-_WHOLE_COMMAND = re.compile(r"`[\w./~$-]+ [^`=]+`")
-_CODE_ALONE = re.compile(r"`[^`]*`")
+_ORDERS = late.pattern(r"(?i)(?:never|always|only|avoid|don['’]t|do not) |.* (?:must|should) ")
+_DESCRIBES = late.pattern(
+    r"(?i)(?:this|these|that|it|they|there|here|the following|see|for (?:example|more|details))\b"
+)
+_FINITE = late.pattern(r"(?i)\b(?:is|are|was|were|has|have|can|may|will|would|might|does)\b")
+_HEDGED = late.pattern(
+    r"(?i)^(?:or|and)\b|\b(?:can|may|might|often|sometimes|usually|typically|tends?)\b(?! only| not)"
+)
+_WHOLE_COMMAND = late.pattern(r"`[\w./~$-]+ [^`=]+`")
+_CODE_ALONE = late.pattern(r"`[^`]*`")
 
 
 def instructions(sentence: Passage, context: Context, *, foreign: bool, before_code: bool = False) -> list[Draft]:

@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.constraints.extraction import languages
 from skillcov.constraints.extraction.context import Context
 from skillcov.constraints.extraction.drafts import Draft
@@ -11,13 +12,17 @@ from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.outline import Block, passage
 from skillcov.constraints.extraction.sentences import lowered, plain, sentence_case
 
-_ACTION = re.compile(
+_ACTION = late.pattern(
     r"(?i)\b(?:solution|fix|action|remedy|resolution|instead|do|correct|good|rule|response|handling|approach)\b"
 )
-_CHOICE = re.compile(r"(?i)\b(?:recommend\w*|preferred|command|tool|method|formula|convention)s?\b|^use$")
-_SITUATION = re.compile(r"(?i)\b(?:when|use (?:case|for|if)|best for|situation|scenario|condition|task|goal|if|need)\b")
-_VALUES = re.compile(r"(?i)\b(?:range|values?|limit|threshold|required|format|allowed|index|units?|min|max|pattern)\b")
-_WHEN_TO = re.compile(r"(?i)^when to (?!use)\w+$")
+_CHOICE = late.pattern(r"(?i)\b(?:recommend\w*|preferred|command|tool|method|formula|convention)s?\b|^use$")
+_SITUATION = late.pattern(
+    r"(?i)\b(?:when|use (?:case|for|if)|best for|situation|scenario|condition|task|goal|if|need)\b"
+)
+_VALUES = late.pattern(
+    r"(?i)\b(?:range|values?|limit|threshold|required|format|allowed|index|units?|min|max|pattern)\b"
+)
+_WHEN_TO = late.pattern(r"(?i)^when to (?!use)\w+$")
 _MAX_ROWS = 12
 """A longer table of choices is a catalogue, and gives one constraint."""
 

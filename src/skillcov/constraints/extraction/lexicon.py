@@ -2,6 +2,8 @@
 
 import re
 
+from skillcov import late
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -81,8 +83,8 @@ FUNCTION_WORDS = (
 _STRESSED_LAST = words(
     "commit omit submit emit permit prefer refer infer defer begin debug control format output reset rerun"
 )
-_PREFIXED = re.compile(r"(?:re|pre|un|de|auto|cross|double|fine|hard|over|sanity|spot|self|post|force|co)-?(\w{3,})")
-_DERIVED = re.compile(r"[a-z]{3,}(?:ize|ify)")
+_PREFIXED = late.pattern(r"(?:re|pre|un|de|auto|cross|double|fine|hard|over|sanity|spot|self|post|force|co)-?(\w{3,})")
+_DERIVED = late.pattern(r"[a-z]{3,}(?:ize|ify)")
 
 
 def is_verb(word: str) -> bool:

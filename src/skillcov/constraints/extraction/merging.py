@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from skillcov import late
 from skillcov.constraints.extraction.drafts import Draft
 from skillcov.constraints.extraction.sentences import CODE, shielded
 from skillcov.constraints.extraction.terms import DECISIVE, QUALITIES, terms
@@ -13,7 +14,7 @@ _MAX_COMPARED = 100
 _MAX_PASSAGES = 12
 _EXCEPTIONS = frozenset({"only", "unless", "except", "without"})
 _TOPIC = "dealing with "
-_REASON = re.compile(
+_REASON = late.pattern(
     r" \(| [—–-] |,? (?:so|because|since|e\.g\.|such as|as in) | for (?:better |\w+ility\b|clarity)"
     r"| to (?:avoid|prevent|ensure|improve|reduce|keep|make) | by \w+ing "
 )

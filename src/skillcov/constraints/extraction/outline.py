@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from skillcov import late
 from skillcov.constraints.extraction.drafts import Passage
 
-_LONE_TAG = re.compile(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
+_LONE_TAG = late.pattern(r"\s*</?[A-Za-z][\w-]*(?: [^<>]*)?>\s*")
 # `skillcov strengthen` repeats rules between these lines. They are no new constraints.
 _RESTATED, _RESTATED_END = "<!-- skillcov:restated -->", "<!-- /skillcov:restated -->"
 _OPENERS: dict[str, Literal["list", "item", "table", "row"]] = {

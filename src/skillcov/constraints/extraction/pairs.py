@@ -2,6 +2,7 @@
 
 import re
 
+from skillcov import late
 from skillcov.constraints.extraction.drafts import Draft, Example
 from skillcov.constraints.extraction.examples import bare_code
 from skillcov.constraints.extraction.grammar import as_activity
@@ -10,7 +11,7 @@ from skillcov.constraints.extraction.lexicon import is_gerund
 from skillcov.constraints.extraction.sentences import lowered, shielded
 from skillcov.constraints.extraction.terms import terms
 
-_IN_ITS_PLACE = re.compile(r"(?i)\binstead\b(?! of)|^\W*rather\b")
+_IN_ITS_PLACE = late.pattern(r"(?i)\binstead\b(?! of)|^\W*rather\b")
 _MAX_DISTANCE = 12
 """In drafts, between an example and the rule that it illustrates."""
 

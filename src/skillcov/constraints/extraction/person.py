@@ -2,12 +2,13 @@
 
 import re
 
+from skillcov import late
 from skillcov.constraints.extraction.lexicon import is_verb, third_person, words
 
 _QUOTED = r"`[^`]*`|\"[^\"]*\"|“[^”]*”"
 _PRONOUNS = {"your own": "its own", "yourself": "itself", "your": "the"}
-_PRONOUN = re.compile(rf"{_QUOTED}|(?<!\S)(?:{'|'.join(_PRONOUNS)})(?![\w/-])")
-_SUBJECT = re.compile(
+_PRONOUN = late.pattern(rf"{_QUOTED}|(?<!\S)(?:{'|'.join(_PRONOUNS)})(?![\w/-])")
+_SUBJECT = late.pattern(
     rf"{_QUOTED}|(?P<lead>^|\b(?:if|when|whenever|unless|until|before|after|once|while|where|what|that|as|and|or) )"
     r"[Yy]ou(?P<adverb> (?:just|only|also|already|still|(?!apply|supply|reply|multiply)[a-z]{3,}ly))?"
     r"(?P<verb>['’]\w+| do not| [a-z'’]+)\b"

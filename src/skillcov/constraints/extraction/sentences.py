@@ -2,28 +2,29 @@
 
 import re
 
+from skillcov import late
 from skillcov.constraints.extraction.drafts import Passage
 from skillcov.constraints.extraction.lexicon import FUNCTION_WORDS
 from skillcov.constraints.extraction.outline import Block
 
 MAX_SENTENCE = 1200
 
-CODE = re.compile(r"``[^\n]{1,400}?``|`[^`]{1,600}`")
-_SHIELDED = re.compile(rf"{CODE.pattern}|\([^()]{{0,300}}\)|\"[^\"]{{0,200}}\"|“[^”]{{0,200}}”")
-_BOUNDARY = re.compile(
+CODE = late.pattern(r"``[^\n]{1,400}?``|`[^`]{1,600}`")
+_SHIELDED = late.pattern(rf"{CODE.pattern}|\([^()]{{0,300}}\)|\"[^\"]{{0,200}}\"|“[^”]{{0,200}}”")
+_BOUNDARY = late.pattern(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!^\d)(?<!\.\.)(?<!\bal)[.!?][*_\"”)]{0,3}(?=\s+[^\sa-z])"
     r"|[。！？][*_」）]{0,3}|\n",
     re.MULTILINE,
 )
-TYPED_ITEM = re.compile(r"\s*(?:\d{1,2}[．、）]|（\d{1,2}）|[①-⑳・])")
+TYPED_ITEM = late.pattern(r"\s*(?:\d{1,2}[．、）]|（\d{1,2}）|[①-⑳・])")
 """The list marks of Chinese and Japanese, which Markdown does not know."""
-_STARTS_LINE = re.compile(r"\s*(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z0-9]{1,2}[.)] |[→•☐✅❌✓✗⚠]|!`|\$\$)")
-_RUNS_ON = re.compile(r"(?:[,(]|\b(?:an?|the|of|to|in|on|for|with|and|or|by|from|is|are|use|as|at|that))$")
-_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\(([^()\s]{0,400})[^()]{0,100}\)")
-_EMPHASIS = re.compile(
+_STARTS_LINE = late.pattern(r"\s*(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[A-Z0-9]{1,2}[.)] |[→•☐✅❌✓✗⚠]|!`|\$\$)")
+_RUNS_ON = late.pattern(r"(?:[,(]|\b(?:an?|the|of|to|in|on|for|with|and|or|by|from|is|are|use|as|at|that))$")
+_LINK = late.pattern(r"!?\[([^\[\]]{0,200})\]\(([^()\s]{0,400})[^()]{0,100}\)")
+_EMPHASIS = late.pattern(
     r"\*{2,3}|(?<![\w*])[*_](?=\w)([^*_\n]{1,200})[*_](?!\w)|(?<!\w)__(?=[A-Z])|</?(?:b|i|em|strong)>"
 )
-_DECORATION = re.compile(r"^(?:\[![A-Z]+\]|\[[ xX]\]|[^\w`\"“'(\[<$/.~@&#%\\-]|-(?= )|[A-Z0-9]{1,2}[.)](?= ))+")
+_DECORATION = late.pattern(r"^(?:\[![A-Z]+\]|\[[ xX]\]|[^\w`\"“'(\[<$/.~@&#%\\-]|-(?= )|[A-Z0-9]{1,2}[.)](?= ))+")
 
 
 def sentences(block: Block) -> list[Passage]:

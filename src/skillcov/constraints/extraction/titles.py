@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from skillcov import late
 from skillcov.constraints.extraction.grammar import as_activity, split_label
 from skillcov.constraints.extraction.imperatives import is_imperative
 from skillcov.constraints.extraction.lexicon import (
@@ -36,17 +37,17 @@ _NAMING = words("format formats types structure handling management selection op
 _KINDS = words("parameters arguments flags values statements commands settings names conventions rules patterns")
 _ALSO_NOUNS = words("switch build filter import export return call merge sort loop install run review exit retry")
 # In "naming conventions" the last word says what the section is, and the rest what it is about.
-_SECTION_KIND = re.compile(
+_SECTION_KIND = late.pattern(
     r"(?: (?:and|&))?(?: best)? (?:conventions?|guidelines|guide|practices|requirements|rules|patterns?"
     r"|protocol|checklist|criteria|principles|standards|overview|summary|basics|reference|details|comparison|purposes"
     r"|descriptions|effects|avoidance|workflow|process|approach|tips|notes|strateg(?:y|ies))$"
 )
-_PROBLEM = re.compile(r"(?i)[\"“].*[\"”]$|no \w|.*\b(?:not \w+|fails?|failed|crashes|hangs|too \w+)\b")
-_NO_SITUATION = re.compile(
+_PROBLEM = late.pattern(r"(?i)[\"“].*[\"”]$|no \w|.*\b(?:not \w+|fails?|failed|crashes|hangs|too \w+)\b")
+_NO_SITUATION = late.pattern(
     r"(?i)\b(?:is|are|was|were|can|will|they|it|you|when|where|how|first|once|always|never|before|after)\b|\?"
     r"|^\w+ly\b|^\w+ \d+$|=|^(?:this|these) |\b(?:provides|includes|contains|suggests|means|shows|requires)$"
 )
-_NEEDS_NO_ARTICLE = re.compile(
+_NEEDS_NO_ARTICLE = late.pattern(
     r"(?:(?<!ia)(?<![su])s|ing|ion|ment|ity|ety|phy|[ae]nc[ey]|ness|ysis|\b(?:data|code|text|input|output|memory|style|design"
     r"|support|flow|state|space|content|access|setup|cleanup|usage|storage|control|work|audio|removal))$"
 )

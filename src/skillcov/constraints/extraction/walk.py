@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skillcov import late
 from skillcov.constraints.extraction.context import WHOLE_EXAMPLE, Context, titled
 from skillcov.constraints.extraction.drafts import Draft, Passage
 from skillcov.constraints.extraction.examples import remark_of
@@ -18,12 +19,12 @@ from skillcov.constraints.extraction.pairs import with_remedies
 from skillcov.constraints.extraction.sentences import plain, sentence_case, sentences, shielded
 from skillcov.constraints.extraction.titles import is_command
 
-_POINTS_ON = re.compile(
+_POINTS_ON = late.pattern(
     r"(?:follow(?! the rule:)|do|keep|ensure|apply|perform|complete|consider)\b.*\b(?:these|this|the following|below)\b"
 )
-_ABOUT_THE_SKILL = re.compile(r"(?i)this skill.*\b(?:when|if|for|provides|covers|helps|can|includes)\b")
-_CLAUSE = re.compile(r"^\w+s |:| [—–-] |\b(?:is|are|has|have|will|does)\b")
-_BOLD_TITLE = re.compile(r"\*\*[^*`]{1,40}\*\*:?")
+_ABOUT_THE_SKILL = late.pattern(r"(?i)this skill.*\b(?:when|if|for|provides|covers|helps|can|includes)\b")
+_CLAUSE = late.pattern(r"^\w+s |:| [—–-] |\b(?:is|are|has|have|will|does)\b")
+_BOLD_TITLE = late.pattern(r"\*\*[^*`]{1,40}\*\*:?")
 
 
 class _Lead(Struct, frozen=True):

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 from heapq import nlargest
 
+from skillcov import late
 from skillcov.judging.selection.terms import (
     count_terms,
     file_types,
@@ -21,20 +22,20 @@ SUMMARY_WEIGHT = 8  # of the name and the description, against the body
 KEPT_TERMS = 200
 _OPENING = 300  # characters of the body, which stand for a description that is lacking
 
-_FOR_ANY_WORK = re.compile(
+_FOR_ANY_WORK = late.pattern(
     r"\balways (?:use|load|apply|invoke)|\b(?:any|every|all|each) (?:\w+ ){0,2}"
     r"(?:task|request|conversation|session|response|reply|answer|change|work)s?\b",
     re.IGNORECASE,
 )
 # Parts of a request that ask for nothing.
-_ASIDE = re.compile(
+_ASIDE = late.pattern(
     r"https?://[!-~]+"
     r"|\b(?:[Dd]on['’]t|[Dd]o (?:not|NOT)|[Nn]ever) (?!forget|know|understand)(?:[^.,;:\n]|\.\w)*"
     r"|\b(?:[Dd]id|[Ww]as|[Ww]ere|[Hh]ave|[Hh]as) (?:we|you|I)\b[^.?\n]*"  # a question about the past
     r"|^(?:[$➜❯] |(?:error|fatal|hint|warning|remote): ).*(?:\n(?!```).+)*",  # a paragraph pasted from a terminal
     re.MULTILINE,
 )
-_NOT_FOR = re.compile(
+_NOT_FOR = late.pattern(
     r"\b(?:(?:don['’]t|do not|never) (?:use|trigger|invoke|load|apply)|not for)\b(?:[^.\n]|\.\S)*", re.IGNORECASE
 )
 
