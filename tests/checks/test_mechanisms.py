@@ -56,6 +56,7 @@ UNSPOKEN_CASES = [
     ("writing code outside `main`", "be brief", {}, {U: ["ls"]}),
     ("loading rows with polars", "be lazy", TABLES, {N: ["ls"], U: [py("import polars")]}),
     ("adding a watermark", "keep it faint", {}, {N: ["ls"], U: [py("page.addWatermark()")]}),
+    ("adding a watermark", "keep it faint", {"description": "For watermarks."}, {U: ["ls"]}),
     ("adding a watermark or a title", "keep it faint", {}, {U: ["ls"]}),
     ("subagents are unavailable", "work alone", {}, {N: [("call", "Task", {"prompt": "Go."})], U: ["ls"]}),
     ("subagents are available", "use a subagent", {}, {F: [("call", "Task", {"prompt": "Go."})], U: ["ls"]}),

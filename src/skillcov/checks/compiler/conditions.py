@@ -83,7 +83,7 @@ def condition_of(statement: Statement) -> Condition:
                 said(work.test, denied=True),
             )
         )
-    situations = list(_situations(when))
+    situations = list(_situations(when, statement.skill.description))
     needs += situations
     if place := re.search(r"\b(?:in|to) (the (?:pr|pull request) (?:body|description))", statement.words):
         needs += _situations(place[1])
@@ -135,10 +135,12 @@ def _file_seen(statement: Statement, when: str) -> Data | None:
     return from_start({"any": [{"read": path, "ok": True}, {"write": path}, listed]})
 
 
-def _situations(when: str) -> Iterator[tuple[Data, str]]:
+def _situations(when: str, description: str = "") -> Iterator[tuple[Data, str]]:
     """Those that the condition asserts: not one of two, nor one that it denies."""
     known = ((search(situation.about, when), situation.sign, situation.lacking) for situation in SITUATIONS)
-    for found, sign, lacking in (*known, *things_in(when)):
+    # The skill was loaded for what it describes, which may be there under any name.
+    subject = {lacking for _, _, lacking in things_in(description.lower())}
+    for found, sign, lacking in (*known, *(thing for thing in things_in(when) if thing[2] not in subject)):
         if found:
             clause = re.split(r" and | but ", when[: found.start()])[-1]
             beside = _ONE_OF.search(clause) or _OR_ANOTHER.match(when, found.end())

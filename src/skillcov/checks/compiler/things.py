@@ -33,7 +33,7 @@ _THINGS = """
     speaker notes | speaker notes | notes
     a form | form fields?|fillable | field form
     landscape pages | landscape | landscape orient
-    rotation | rotating | rotat transpos
+    rotation | rotating | rotat transpos flip
     cropping | cropping | crop
     a shadow | shadows? | shadow
     a gradient | gradients? | gradient grad
