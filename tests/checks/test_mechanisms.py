@@ -173,3 +173,9 @@ def test_a_subagent_that_returned_before_the_load_triggered_nothing_but_may_have
     assert finding(conditional, before).verdict == N
     assert finding(conditional, after).verdict == U
     assert finding(compiled("run `make docs`"), before).verdict == U
+
+
+@pytest.mark.parametrize(("ending", "wanted"), [(" before any task", V), ("", U)])
+def test_a_step_for_every_task_binds_under_any_heading(ending, wanted):
+    text = "# Shed\n\n## Quick start\n\n1. Create `rakes.md`\n"
+    assert verdict(compiled(f"create `rakes.md`{ending}", text=text, lines=(5, 5)), "ls") == wanted

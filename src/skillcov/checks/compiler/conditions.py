@@ -50,6 +50,9 @@ _OR_ANOTHER = late.pattern(r"\w*(?: \w+)?(?:, [\w -]+)*,? or\b")
 # What shows these is only one of the ways in which they arise.
 _ONLY_SUFFICIENT = late.pattern(r"^a fix | available$")
 _INSISTENT = late.pattern(r"\b(?:always|must|mandatory|required|before (?:you )?(?:start|begin|anything))", re.I)
+_EVERY_TASK = (
+    r"\b(?:before|for|in|at the start of) (?:starting )?(?:any|every|each) (?:new |complex )?(?:task|session)$"
+)
 _ASIDE = late.pattern(
     r"(?i)option|alternativ|example|troubleshoot|install|set ?up|prereq|advanced|tip|reference|resource|if |when |"
     r"mode\b|case|pattern|usage|common|fallback|error|quick|method|approach|path\b|see also"
@@ -260,6 +263,8 @@ def _binds_every_run(statement: Statement) -> bool:
     """With no condition, only an insistent sentence or a step of the main procedure is owed by each run."""
     constraint = statement.constraint
     if constraint.reviewed or not constraint.spans:
+        return True
+    if not constraint.file and statement.says(_EVERY_TASK):  # whatever heading it stands under
         return True
     lines = lines_of(document_of(constraint, statement.skill))
     line = lines[min(constraint.spans[0][0], len(lines)) - 1]
