@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from project import BAD, GOOD, SKILL, command, idle, publishing
+from project import BAD, GOOD, RULES, SKILL, command, idle, publishing, verdicts
 from report_text import report_text
 
 from skillcov.reports.formats import FORMATS
@@ -147,3 +147,24 @@ def test_a_pass_on_cases_says_which_expectations_it_left_out(project):
     project.add(publishing(*GOOD).finish())
     project.write("cases.json", json.dumps([{"prompt": "Publish the site.", "expectations": ["It is polite"]}]))
     assert "No gate looked at 1 written expectation" in command("check", "runs", "--cases", "cases.json").output
+
+
+def test_no_break_spaces_in_a_rule_change_no_verdict(project):
+    project.add(publishing(*BAD).finish())
+    project.write("skills/publish/evals/constraints.yaml", re.sub(r"(make|rsync) ", "\\1\u00a0", RULES))
+    assert verdicts(project.check()) == {"build": "followed", "links": "violated", "keep": "violated"}
+
+
+def test_with_no_local_log_it_says_what_it_looked_for(project):
+    result = command("check", "--since", "7d")
+    assert result.exit_code == 3
+    assert f"Found no agent's log of a run in {project.root} since" in result.stderr
+    assert "skillcov check runs/" in result.stderr
+    assert "Found no" not in command("check", "runs").output
+
+
+def test_a_no_break_space_in_a_written_check_hides_no_violation(project):
+    project.add(publishing(*BAD).finish())
+    rule = "{id: keep, shall: keep the files, check: {never: rsync\u00a0--delete}}"
+    project.write("skills/publish/evals/constraints.yaml", f"constraints:\n- {rule}\n")
+    assert verdicts(project.check()) == {"keep": "violated"}

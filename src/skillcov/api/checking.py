@@ -53,12 +53,7 @@ def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Repo
     gates = gates_from(options)
     judge = judge_from(options)
     job, skills = _job(options, loads_only)
-    since = options.get("since")
-    if traces is None:
-        from skillcov.traces import local_logs
-
-        traces = local_logs(project_root(), since)
-    found = sources_of(traces)
+    found = sources_of(_local_logs(options) if traces is None else traces)
     start = replace(
         EMPTY,
         loads_only=loads_only,
@@ -76,6 +71,18 @@ def _check(traces: Traces | None, options: Options, *, loads_only: bool) -> Repo
     if judge.active and not loads_only:
         results = _with_model(results, job, found.sources, judge, options)
     return Report(results)
+
+
+def _local_logs(options: Options) -> list[str]:
+    from skillcov.traces import local_logs
+
+    root, since = project_root(), options.get("since")
+    logs = local_logs(root, since)
+    if not logs:
+        period = f" since {since:%Y-%m-%d %H:%M}" if since else ""
+        remedy = "Run an agent there first, or name the traces, as in `skillcov check runs/`."
+        notify_from(options)(f"Found no agent's log of a run in {root}{period}. {remedy}")
+    return logs
 
 
 def _job(options: Options, loads_only: bool) -> tuple[Job, tuple[SkillResult, ...]]:

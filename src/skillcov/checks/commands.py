@@ -82,6 +82,7 @@ def folder_of(script: str) -> str:
 @lru_cache(maxsize=4096)
 def command_pattern(text: str) -> CommandPattern:
     """Raises ValueError unless `text` is one command."""
+    text = text.replace("\u00a0", " ")  # pasted text brings no-break spaces, at which a shell does not split
     plain = _PLACEHOLDER.sub("*", _OPTIONAL.sub("", text)).replace("*", _STAND_IN)
     commands = parse_shell(f"{plain} {_STAND_IN}" if _RUNNER.fullmatch(plain) else plain)
     if len(commands) != 1 or not commands[0].words:

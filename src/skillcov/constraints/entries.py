@@ -43,7 +43,12 @@ def parse_listing(text: str, path: Path, skill: Skill) -> Listing:
 def as_written(constraint: Constraint) -> Constraint:
     """The constraint as it reads once it is in a file."""
     when, shall, quote = map(safe, (constraint.when, constraint.shall, constraint.quote))
-    return replace(constraint, when=when, shall=shall, quote=quote)
+    return replace(constraint, when=_plain_spaces(when), shall=_plain_spaces(shall), quote=quote)
+
+
+def _plain_spaces(text: str) -> str:
+    """Pasted text brings no-break spaces, with which a command would be one word that no agent ever runs."""
+    return text.replace("\u00a0", " ")
 
 
 def safe(text: str) -> str:
@@ -99,9 +104,9 @@ class _Parser:
             self._fail((*place, "reviewed"), "`reviewed` is neither true nor false", "Write `reviewed: true`.")
         constraint = Constraint(
             id=self._text(item, place, "id"),
-            shall=shall,
+            shall=_plain_spaces(shall),
             spans=self._spans(item.get("spans"), (*place, "spans")),
-            when=self._text(item, place, "when"),
+            when=_plain_spaces(self._text(item, place, "when")),
             kind=self._kind(self._text(item, place, "kind").lower(), (*place, "kind")),
             file="" if file.lower() == "skill.md" else file,
             quote=self._text(item, place, "quote"),
