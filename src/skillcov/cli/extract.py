@@ -32,7 +32,7 @@ class _Command(WithSettings):
 @click.command("extract", cls=_Command, epilog="Exit status: 0 done; 1 out of date, under --check; 2 wrong usage.")
 @click.argument("paths", nargs=-1)
 @click.option("--skills", multiple=True, metavar="DIR", hidden=True)
-@click.option("--constraints", multiple=True, metavar="DIR", help="Keep <skill>.yaml here, not in the skill's evals/.")
+@click.option("--constraints", multiple=True, metavar="DIR", help="Keep <skill>.yaml here, unless its evals/ has one.")
 @click.option("--check", is_flag=True, help="Write nothing. Exit with 1 if a file is missing or out of date.")
 @click.option("--existing", is_flag=True, help="Pass over skills that have no constraints file yet.")
 @click.option("--unused", is_flag=True, help="Write nothing. List the lines that gave no constraint.")

@@ -63,7 +63,7 @@ def command(traces: tuple[str, ...], write: str | None, json: str | None, verbos
 def _write(found: Gaps, file: str) -> None:
     new = found.write_cases(file)
     drafts = sum(case.draft for case in new)
-    review = f" Make the {counted(drafts, 'draft')} concrete before you rely on them." * bool(drafts)
+    review = f" Before you rely on the file, make its {counted(drafts, 'draft')} concrete." * bool(drafts)
     why = (
         "" if any(gap.kind == "scenario" for gap in found.gaps) else " Cases are for scenario gaps, and there is none."
     )

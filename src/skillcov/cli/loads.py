@@ -19,6 +19,7 @@ class _Loads(WithSettings):
 def command(traces: tuple[str, ...], **options: Any) -> None:
     """Say only which skills each run loaded. Fast.
 
-    It takes the options of `check`, and judges no rule: a gate on coverage or following is incomplete.
+    It takes the options of `check`, but judges no rule and asks no model. Gate with --require, --forbid or --cases:
+    a gate on rules or on missed skills is incomplete.
     """
     run_check(check_loads, traces, options)
