@@ -18,7 +18,9 @@ _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document
 _USUAL_OUTPUT_OPTIONS = ("-o", "--output", "--out", "--outfile", "--output-file", "--out-file", "--output-path")
 _OTHER_USE_OF_O = {"grep", "egrep", "rg", "ag", "find", "ls", "ps", "ssh", "scp", "unzip", "tar", "mount", "rsync"}
 _FILE_NAME = late.pattern(r"(?!-)[^=,*{}]*\.[A-Za-z]\w{0,9}")
-_PLAIN_SUBSTITUTION = late.pattern(r"s([/|#,@])((?:(?!\1)[^\\\[\]*+?^$(){}|&\n])++)\1((?:(?!\1)[^\\&\n])*+)\1(g?)")
+_PLAIN_SUBSTITUTION = late.pattern(
+    r"s([/|#,@])((?>(?:(?!\1)[^\\\[\]*+?^$(){}|&\n])+))\1((?>(?:(?!\1)[^\\&\n])*))\1(g?)"
+)
 
 
 def perform(program: str, arguments: Sequence[str], given: Stream, ledger: Ledger, moment: Moment) -> Stream:

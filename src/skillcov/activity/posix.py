@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MENDING_ROUNDS = 4
-_PLAIN = late.pattern(r"[\w./:@%+,-]+(?: +(?:[\w./:@%+,=*~-]+|'[^']*+'|\"[^\"$`\\]*+\")(?= |\Z))*+", re.ASCII)
+_PLAIN = late.pattern(r"[\w./:@%+,-]+(?>(?: +(?:[\w./:@%+,=*~-]+|'[^']*+'|\"[^\"$`\\]*+\")(?= |\Z))*)", re.ASCII)
 _PLAIN_WORD = late.pattern(r"'([^']*)'|\"([^\"]*)\"|(\S+)")
 _KEYWORDS = {"if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "function"}
 _SEQUENCES = {"list", "pipeline", "redirected_statement", "negated_command", "do_group", "ERROR"}
@@ -44,7 +44,7 @@ _UNKNOWN = Variable("?", "", quoted=True)
 """Adds no text to a word, and makes its value unknown."""
 _BARE_ESCAPE = late.pattern(r"\\(.)", re.DOTALL)
 _QUOTED_ESCAPE = late.pattern(r'\\([$`"\\])')
-_IN_HEREDOC = late.pattern(r"\\([$`\\\n])|\$(\w+)|\$\{(\w+)\}|\$\(((?:[^()]|\([^()]*+\))*+)\)|`([^`]*+)`|(\$\()")
+_IN_HEREDOC = late.pattern(r"\\([$`\\\n])|\$(\w+)|\$\{(\w+)\}|\$\(((?>(?:[^()]|\([^()]*+\))*))\)|`([^`]*+)`|(\$\()")
 
 
 def parse(source: str, depth: int = 0) -> Parsed:

@@ -8,12 +8,12 @@ from msgspec import Struct
 from skillcov import late
 
 _FRONTMATTER = late.pattern(
-    r"---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,5}+[\"']?[\w.-]+[\"']?:)"
-    r"((?:(?!.*---[ \t]*$).*(?:\n|\Z)){1,200}+)(---[ \t]*$)?",
+    r"---[ \t]*\n(?=(?>(?:[ \t]*(?:#.*)?\n){0,5})[\"']?[\w.-]+[\"']?:)"
+    r"((?>(?:(?!.*---[ \t]*$).*(?:\n|\Z)){1,200}))(---[ \t]*$)?",
     re.MULTILINE,
 )
 _FIELD = late.pattern(r"^[\"']?([\w.-]+)[\"']?:[ \t]*(.*)", re.MULTILINE)
-_NAME = late.pattern(r"[a-z0-9]+(?:[-_:][a-z0-9]+)*+")
+_NAME = late.pattern(r"[a-z0-9]+(?>(?:[-_:][a-z0-9]+)*)")
 _CUT_MARK = late.pattern(r"[\[(<.…]\W{0,8}(?:\w++ ){0,3}(?:truncated|omitted|clipped)\b.{0,60}[\])>.…] *")
 _SKILL_FIELDS = {
     "name", "description", "license", "compatibility", "metadata", "allowed-tools", "version", "author", "tags",

@@ -24,7 +24,7 @@ def catalog_in(text: str) -> list[Offer] | None:
     if "### Available skills" in text:
         return _from_codex(text)
     if "**Available Skills:**" in text:
-        entries = r"^- \*\*([^*\n]+)\*\*: ([^\n]*+)(?:\n  [^\n`]*+(?=\n))*+(?:\n\s*+-> Read `([^`\n]+)`)?"
+        entries = r"^- \*\*([^*\n]+)\*\*: ([^\n]*+)(?>(?:\n  [^\n`]*+(?=\n))*)(?:\n\s*+-> Read `([^`\n]+)`)?"
         return [
             Offer(*entry) for entry in re.findall(entries, text.partition("**Available Skills:**")[2], re.MULTILINE)
         ]

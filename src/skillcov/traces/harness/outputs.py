@@ -144,7 +144,7 @@ def _from_shell(output: Output) -> None:
             _exited(output, stated)
     elif text.startswith(("Output: ", "Command: ", "<untrusted_context>")) and "\nProcess Group PGID: " in text[-80:]:
         output.text = text.rpartition("\nProcess Group PGID: ")[0].partition("Output: ")[2]
-        code = re.search(r"\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs): [^\n]*+)*+\Z", output.text)
+        code = re.search(r"\nExit Code: (-?\d+)(?>(?:\n(?:Signal|Background PIDs): [^\n]*+)*)\Z", output.text)
         output.text = output.text[: code.start()] if code else output.text
         _exited(output, code[1] if code else 0)
     elif "ode " in text[-60:] and (code := _EXIT_TRAILER.search(text, max(len(text) - 100, 0))):
