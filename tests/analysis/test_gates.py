@@ -146,3 +146,11 @@ def test_written_expectations_are_judged_like_constraints(project):
         ("a/2", "unjudged"),
     ]
     assert report.status == 1
+
+
+def test_an_unread_trace_may_have_loaded_a_skill_that_no_other_did(project):
+    project.add(RUNS["idle"]())
+    project.write("runs/broken.jsonl", RUNS["good"]().text()[:70])
+    report = project.check(min_coverage=50)
+    assert (str(report.analysis.coverage), report.status) == ("0–100%", 3)
+    assert "never loaded" not in report.text()

@@ -44,7 +44,7 @@ class SkillFigures(Struct, frozen=True):
     constraints: tuple[ConstraintFigures, ...]
     tally: Tally
     loading_unknown: bool = False
-    """No load is on record, and no run can prove that there was none."""
+    """No load is on record, but no run can prove that there was none, or a trace could not be read."""
 
     @property
     def coverage(self) -> Share:
@@ -108,13 +108,10 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     """Counts by reason, the commonest first."""
 
 
-def skill_figures(
-    skills: Iterable[SkillResult], traces: Sequence[TraceResult], verdicts: Iterable[Verdict]
-) -> tuple[SkillFigures, ...]:
-    """Figures for each skill over the given traces and their verdicts."""
-    runs = Counter(name for trace in traces for name in trace.loaded)
-    by_skill = grouped(verdicts, lambda verdict: verdict.skill)
-    unproven = all(map(absence_doubt, traces))
+def skill_figures(results: Results) -> tuple[SkillFigures, ...]:
+    runs = Counter(name for trace in results.traces for name in trace.loaded)
+    by_skill = grouped(results.verdicts, lambda verdict: verdict.skill)
+    unproven = all(map(absence_doubt, results.traces)) or any(problem.unread for problem in results.problems)
 
     def of(skill: SkillResult) -> SkillFigures:
         by_id = grouped(by_skill[skill.name], lambda verdict: verdict.constraint)
@@ -122,7 +119,7 @@ def skill_figures(
         loads = runs[skill.name]
         return SkillFigures(skill, loads, constraints, Tally.of(by_skill[skill.name]), unproven and not loads)
 
-    return tuple(map(of, skills))
+    return tuple(map(of, results.skills))
 
 
 def load_figures(results: Results) -> tuple[LoadFigures, ...]:

@@ -57,7 +57,7 @@ def analyse(stored: Results) -> Analysis:
     if baseline:
         traces = tuple(trace for trace in stored.traces if trace.id not in baseline)
         results = replace(stored, traces=traces, verdicts=tuple(v for v in stored.verdicts if v.trace not in baseline))
-    skills = skill_figures(results.skills, results.traces, results.verdicts)
+    skills = skill_figures(results)
     loads = load_figures(results)
     tally = Tally.of(results.verdicts)
     expected = ExpectedLoads(results)

@@ -59,7 +59,7 @@ def _coverage(results: Results, skills: Sequence[SkillFigures], percent: float) 
             state = "incomplete"
             detail += f", but {unseen} of {len(results.traces)} runs are not wholly on record"
         elif not figures.runs:
-            detail = f"never loaded; {detail}"
+            detail = f"{'no load on record' if figures.loading_unknown else 'never loaded'}; {detail}"
         yield GateItem(gate, figures.skill.name, state, detail)
 
 
