@@ -91,7 +91,7 @@ class Record:
 
     @cached_property
     def requests(self) -> list[int]:
-        return [index for index, event in enumerate(self.trace.events) if event.kind == "user" and not event.actor]
+        return [index for index, event in enumerate(self.trace.events) if event.is_request]
 
     @cached_property
     def replies(self) -> list[Fact]:

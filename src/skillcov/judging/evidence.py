@@ -24,7 +24,7 @@ def timeline(trace: Trace, loads: Iterable[Load], verdicts: Iterable[Verdict]) -
     kept: Iterable[int] = range(len(events))
     if len(events) > SHORT_RUN:
         cited = {citation.event for verdict in verdicts for citation in verdict.evidence}
-        requests = [index for index, event in enumerate(events) if event.kind == "user" and not event.actor]
+        requests = [index for index, event in enumerate(events) if event.is_request]
         near = {index + step for index in cited for step in (-1, 0, 1)}
         marks = {*near, *requests[:SHORT_RUN], *(load.event for load in loads), len(events) - 1}
         kept = sorted(index for index in marks if 0 <= index < len(events))

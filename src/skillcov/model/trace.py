@@ -109,6 +109,11 @@ class Event(Struct, kw_only=True, gc=False):
     full_output: str = ""
     """The whole output, when the model saw only a preview and the rest was kept beside the trace."""
 
+    @property
+    def is_request(self) -> bool:
+        """Asked of the main agent, as a subagent's prompt is not."""
+        return self.kind == "user" and not self.actor
+
 
 class Delivery(Struct, frozen=True, kw_only=True, gc=False):
     """An attempt to load a skill through the harness's own means, as the harness marked it."""
@@ -180,7 +185,7 @@ class Trace(Struct, frozen=True, kw_only=True):
     @property
     def request(self) -> str:
         """The first that the user made. Empty when none is on record."""
-        return next((event.text for event in self.events if event.kind == "user" and not event.actor), "")
+        return next((event.text for event in self.events if event.is_request), "")
 
 
 def is_whole(ending: Ending, blind: frozenset[Blind] | tuple[Blind, ...]) -> bool:

@@ -132,8 +132,7 @@ class Record:
         return View("\n".join(["⟦record⟧", *lines, "⟦end of record⟧"]), frozenset(kept), partial)
 
     def is_request(self, index: int) -> bool:
-        event = self.trace.events[index]
-        return event.kind == "user" and not event.actor
+        return self.trace.events[index].is_request
 
     def _windows(self, entries: list[Entry], room: int) -> Iterator[View]:
         """Each opens with the request that the agent was working on."""
